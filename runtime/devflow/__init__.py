@@ -1,0 +1,1 @@
+"""The program that the devflow kit's prompts and hooks call."""
