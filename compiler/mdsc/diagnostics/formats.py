@@ -1,0 +1,131 @@
+"""Diagnostics as terminal text, as plain data for JSON, and as GitHub annotations."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from mdsc.diagnostics.records import Diagnostic, Location
+
+MOST_SHOWN = 50
+MOST_VARIANTS = 4
+MOST_NOTES = 12
+LONGEST_MESSAGE = 500
+WIDTH = 100
+
+_STYLES = {"error": "1;31", "warning": "1;33", "place": "1", "quiet": "2", "help": "36"}
+_DIFF_STYLES = {"+": "32", "-": "31", "@": "36"}
+_INVISIBLE = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def summary(diagnostics: Sequence[Diagnostic]) -> str:
+    """Such as "2 errors, 1 warning"."""
+    errors = sum(each.severity == "error" for each in diagnostics)
+    totals = {"error": errors, "warning": len(diagnostics) - errors}
+    return ", ".join(count(total, noun) for noun, total in totals.items() if total)
+
+
+def as_text(diagnostics: Sequence[Diagnostic], *, colour: bool = False, width: int = WIDTH) -> str:
+    blocks = ["\n".join(_lines(each, colour, width)) for each in diagnostics[:MOST_SHOWN]]
+    if len(diagnostics) > MOST_SHOWN:
+        blocks.append(f"and {len(diagnostics) - MOST_SHOWN:,} more; `--format json` lists all")
+    return "\n\n".join(blocks)
+
+
+def as_data(diagnostic: Diagnostic) -> dict[str, Any]:
+    def place(location: Location | None) -> dict[str, Any]:
+        if not location or not location.line:
+            return {"file": location and location.file, "line": None, "column": None}
+        return {"file": location.file, "line": location.line, "column": location.column}
+
+    return {
+        "code": diagnostic.code,
+        "severity": diagnostic.severity,
+        "message": diagnostic.message,
+        **place(diagnostic.location),
+        "source": _excerpt(diagnostic.location, WIDTH)[0] if diagnostic.location else "",
+        "notes": [{"message": note.message, **place(note.location)} for note in diagnostic.notes],
+        "variants": list(diagnostic.variants),
+        "detail": diagnostic.detail,
+        "hint": diagnostic.hint,
+    }
+
+
+def as_github(diagnostic: Diagnostic) -> str:
+    """A workflow command, which GitHub shows beside the line in a pull request."""
+
+    def escape(text: object, also: str = "") -> str:
+        return re.sub(f"[%\r\n{also}]", lambda match: f"%{ord(match[0]):02X}", str(text))
+
+    properties = {
+        "file": diagnostic.file,
+        "line": diagnostic.line,
+        "col": diagnostic.column,
+        "title": diagnostic.code,
+    }
+    listed = ",".join(f"{key}={escape(value, ':,')}" for key, value in properties.items() if value)
+    lines = [_clip(diagnostic.message), *_context(diagnostic)]
+    if diagnostic.hint:
+        lines.append(f"help: {_clip(diagnostic.hint)}")
+    message = escape("\n".join(lines))
+    return f"::{diagnostic.severity} {listed}::{message}"
+
+
+def _lines(diagnostic: Diagnostic, colour: bool, width: int) -> Iterable[str]:
+    def paint(text: str, style: str | None) -> str:
+        return f"\x1b[{style}m{text}\x1b[0m" if colour and style else text
+
+    location, tone = diagnostic.location, _STYLES[diagnostic.severity]
+    place = paint(f"{_clip(str(location))}: ", _STYLES["place"]) if location else ""
+    label = paint(f"{diagnostic.severity}[{diagnostic.code}]", tone)
+    yield f"{place}{label}: {_clip(diagnostic.message)}"
+    if location and location.text:
+        number = f"  {location.line} | "
+        excerpt, indent, marked = _excerpt(location, width - len(number))
+        yield paint(number, _STYLES["quiet"]) + excerpt
+        gutter = paint("| ".rjust(len(number)), _STYLES["quiet"])
+        yield gutter + " " * indent + paint("^" * marked, tone)
+    for line in diagnostic.detail.split("\n") if diagnostic.detail else ():
+        yield "    " + paint(_clip(line, width - 4), _DIFF_STYLES.get(line[:1]))
+    for line in _context(diagnostic):
+        yield f"  {line}"
+    if diagnostic.hint:
+        yield f"  {paint('help:', _STYLES['help'])} {_clip(diagnostic.hint)}"
+
+
+def _context(diagnostic: Diagnostic) -> Iterable[str]:
+    for note in diagnostic.notes[:MOST_NOTES]:
+        yield _clip(f"{note.message} {note.location}" if note.location else note.message)
+    if len(diagnostic.notes) > MOST_NOTES:
+        yield f"and {len(diagnostic.notes) - MOST_NOTES} more"
+    if variants := diagnostic.variants:
+        rest = len(variants) - MOST_VARIANTS
+        listed = "; ".join(variants[:MOST_VARIANTS])
+        yield _clip(f"for {listed}" + (f" and {rest:,} more" if rest > 0 else ""))
+
+
+def _excerpt(location: Location, width: int) -> tuple[str, int, int]:
+    """The stretch of the line around the place, and the caret's indent and length in cells."""
+    at = location.column - 1
+    start = max(0, min(at - width // 3, len(location.text) - width))
+    text = _clip(location.text[start : start + width + 1], width)
+    if start:
+        text = "…" + text[1:]
+    at -= start
+    return text, _cells(text[:at]), max(1, _cells(text[at : at + location.length]))
+
+
+def _clip(text: str, width: int = LONGEST_MESSAGE) -> str:
+    """One printable line: a source's control characters must not drive the terminal."""
+    if len(text) > width:
+        text = text[: width - 1] + "…"
+    return text if text.isprintable() else re.sub(_INVISIBLE, " ", text)
+
+
+def _cells(text: str) -> int:
+    visible = (character for character in text if not unicodedata.combining(character))
+    return sum(2 if unicodedata.east_asian_width(each) in "WF" else 1 for each in visible)

@@ -1,0 +1,60 @@
+"""The text of one file, which turns offsets into places when asked."""
+
+import os
+import re
+from bisect import bisect_right
+
+from mdsc import limits
+from mdsc.diagnostics.records import Diagnostic, Location, MdsError
+
+
+class Source:
+    __slots__ = ("_line", "_line_starts", "name", "text")
+
+    def __init__(self, name: str, text: str) -> None:
+        self.name = name
+        self.text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+        self._line_starts: list[int] = []
+        self._line = (0, "")
+
+    @classmethod
+    def read(cls, path: str | os.PathLike[str], name: str | None = None) -> "Source":
+        """Read a file, which diagnostics will call `name`."""
+        name = name or os.fspath(path)
+        try:
+            with open(path, "rb") as file:
+                return cls.decode(name, file.read(limits.SOURCE_BYTES + 1))
+        except OSError as error:
+            message = f"cannot read this file: {error.strerror}"
+            raise MdsError(Diagnostic("unreadable", message, Location(name))) from None
+
+    @classmethod
+    def decode(cls, name: str, data: bytes) -> "Source":
+        if len(data) > limits.SOURCE_BYTES:
+            message = "this file is larger than the limit of 10 MiB"
+            raise MdsError(Diagnostic("limit", message, Location(name), "split it"))
+        try:
+            return cls(name, data.decode("utf-8-sig"))
+        except UnicodeDecodeError as error:
+            whole = cls(name, error.object.decode("utf-8", "replace"))
+            offset = len(cls(name, error.object[: error.start].decode()).text)
+            message = f"this file is not UTF-8: byte 0x{error.object[error.start]:02X} is invalid"
+            raise MdsError(whole.error(offset, "encoding", message, "save it as UTF-8")) from None
+
+    def line_of(self, offset: int) -> int:
+        if not self._line_starts:
+            self._line_starts = [0, *(match.end() for match in re.finditer("\n", self.text))]
+        return bisect_right(self._line_starts, offset)
+
+    def locate(self, offset: int, length: int = 1) -> Location:
+        line = self.line_of(offset)
+        start = self._line_starts[line - 1]
+        if self._line[0] != line:  # many places on one long line share its text
+            end = self.text.find("\n", start)
+            self._line = (line, self.text[start:] if end < 0 else self.text[start:end])
+        return Location(self.name, line, offset - start + 1, length, self._line[1])
+
+    def error(
+        self, offset: int, code: str, message: str, hint: str | None = None, length: int = 1
+    ) -> Diagnostic:
+        return Diagnostic(code, message, self.locate(offset, length), hint)

@@ -1,0 +1,21 @@
+"""YAML and JSON files as typed values, with every error at its line.
+
+document = Document(Source.read(path))
+config = document.convert(Config)        # raises MdsError
+raise MdsError(document.error(("items", 2, "id"), "duplicate-id", "..."))
+"""
+
+from mdsc.documents.document import Document, KeyPath
+from mdsc.documents.reader import DECIMAL, Template, read_json, read_scalar, read_yaml
+from mdsc.documents.writer import dump_yaml
+
+__all__ = [
+    "DECIMAL",
+    "Document",
+    "KeyPath",
+    "Template",
+    "dump_yaml",
+    "read_json",
+    "read_scalar",
+    "read_yaml",
+]
