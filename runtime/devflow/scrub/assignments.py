@@ -1,0 +1,75 @@
+"""Finds the values of secret-named keys, in configuration, code, commands, URLs and prose."""
+
+import re
+from collections.abc import Iterator
+
+from devflow.scrub.names import HINT, is_secret_name
+from devflow.scrub.values import Span, is_placeholder, is_random, is_reference
+
+_KEY = re.compile(
+    rf"""
+    (?:(?<![\w.\\-])|(?<=\\[nrt])|(?<=\\)(?![nrt]))(?<!\[REDACTED:)
+    (?P<name>(?i:(?:api|private|access)[ ](?=key))?(?=[\w.-]{{0,80}}?{HINT})[\w.-]{{1,120}}+)
+    (?:
+        [\\"'`*\]]{{0,4}}+[ \t]*+                       # the end of a quoted or bold key
+        (?::[ ]?[&\w.\[\]]{{1,15}}+[ ]=|=>|[:?]?=++|:)  # the first has a type: `key: str = v`
+        (?:\*\*(?=[ ]))?
+        (?:[ ]*+[|>][+-]?\r?\n|\r?\n(?=[ \t]++(?:["']|[^\s:]++(?!:)(?:[\r\n]|\Z))))?
+      | "?,?\s{{1,40}}+[+-]?[ ]*+"?value"?[:=]          # `name: DB_PASSWORD`, then `value: v`
+      | (?P<tag>>)
+      | (?P<space>[ ])(?!-)
+    )
+    [ \t\xa0]*+(?:[bfru@]?(?P<quote>\\?["'`])(?:(?P=quote){{2}})?)?(?i:(?:bearer|basic|token)[ ])?
+    """,
+    re.VERBOSE | re.ASCII,
+)
+
+# A bare value ends at white space, at the quote or tag around it, or where the next pair begins.
+_BARE = r"""(?:(?!\\?["'`](?![A-Za-z0-9])|</|(?:[&;,]|\\[rn])[A-Za-z_][\w.-]{0,30}+=[^=\s])\S)"""
+_BARE_VALUE = re.compile(_BARE + "*+")
+_QUOTED_VALUES = {
+    quote: re.compile(rf"(?:[^{quote}\\\r\n]|\\[^\r\n])*+") for quote in ('"', "'", "`")
+}
+_ESCAPED_VALUE = re.compile(r"""(?:[^\\"\r\n]|\\[^"'`\r\n])*+""")
+
+# A value is judged by its start, or a line of `token=token=…` would be read once for each key.
+_JUDGED = 200
+_TAKES_A_SPACE = ("ENV ", "export ", "setenv ", "set ", "setx ")
+_MAY_HOLD_SPACES = ("password", "passwd", "passphrase", "secret")
+
+
+def find_assigned(text: str) -> Iterator[Span]:
+    position = 0
+    while key := _KEY.search(text, position):
+        if span := _secret_after(key):
+            yield span
+        position = span[1] if span else key.end("name")
+
+
+def _secret_after(key: re.Match[str]) -> Span | None:
+    text, name, quote, start = key.string, key["name"], key["quote"], key.end()
+    if key["space"] and not (name[0] == "-" or text.endswith(_TAKES_A_SPACE, 0, key.start())):
+        return None
+    if key["tag"] and not text.endswith("<", 0, key.start()):
+        return None
+    extent = _QUOTED_VALUES.get(quote, _ESCAPED_VALUE) if quote else _BARE_VALUE
+    value = _read(extent, text, start, start + _JUDGED)
+    if not is_secret_name(name) or not _is_secret(name, value):
+        return None
+    value = _read(extent, text, start, len(text))
+    return start, start + len(value if quote else value.rstrip(",;.)]}") or value)
+
+
+def _read(extent: re.Pattern[str], text: str, start: int, end: int) -> str:
+    match = extent.match(text, start, end)
+    return match[0] if match else ""
+
+
+def _is_secret(name: str, value: str) -> bool:
+    if len(value) < 16 or is_placeholder(value):
+        return False
+    # Under most keys, quoted words are a message; under a few they may be a pass phrase.
+    words = [value] if name.lower().endswith(_MAY_HOLD_SPACES) else value.split()
+    return any(
+        is_random(word) and not (is_placeholder(word) or is_reference(word)) for word in words
+    )
