@@ -16,6 +16,7 @@ class Call(NamedTuple):
     command: str = ""  # only when the tool is the shell
     output: str = ""  # what a failed command printed
     stop_active: bool = False  # a stop hook has already sent the agent back once
+    garbled: bool = False  # the payload did not parse, so at most the tool is known
 
 
 class Reply(NamedTuple):

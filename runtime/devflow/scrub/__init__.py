@@ -8,7 +8,9 @@ from devflow.scrub.names import is_secret_name
 from devflow.scrub.rules import RULES
 from devflow.scrub.values import Span
 
-__all__ = ["Scrubbed", "is_secret_name", "scrub"]
+__all__ = ["LARGEST_INPUT", "Scrubbed", "is_secret_name", "scrub"]
+
+LARGEST_INPUT = 1024 * 1024  # what the command and the hook will take on; `scrub` has no limit
 
 # Redacting one secret can uncover the edge of another that was glued to it. The bound keeps the
 # time linear; whoever posts the result scrubs it again, and refuses if anything is left.

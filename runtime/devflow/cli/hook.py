@@ -1,0 +1,27 @@
+"""`devflow hook`: answers one of a host's hook events."""
+
+import sys
+
+import click
+
+from devflow.hooks.dispatch import HANDLERS, dispatch
+from devflow.hooks.hosts import read_call, write_reply
+
+
+@click.command("hook")
+@click.argument("event")
+@click.option("--host", default="claude", show_default=True, help="The host that is asking.")
+def command(event: str, host: str) -> None:
+    """Answer a host's hook, whose JSON is on standard input.
+
+    EVENT is session-start, pre-tool, tool-failed or stop. The exit status is 0 whatever happens,
+    because to a host 2 means "block".
+    """
+    if event not in HANDLERS:
+        click.echo(f"devflow hook: no event {event!r}; there are {', '.join(HANDLERS)}", err=True)
+        return
+    try:
+        call = read_call(sys.stdin.buffer.read().decode("utf-8-sig", errors="replace"))
+        click.echo(write_reply(dispatch(event, call), event, host), nl=False)
+    except Exception as error:
+        click.echo(f"devflow hook {event}: {error!r}", err=True)

@@ -1,0 +1,78 @@
+"""Makes a file into a body that is safe to post, or refuses. There is no third outcome."""
+
+import hashlib
+import os
+import re
+
+from devflow.scrub import LARGEST_INPUT, Scrubbed, scrub
+from devflow.scrub.truncate import truncate
+
+# Hosts drop the middle of shell output past 30,000 characters, as JavaScript counts them.
+LARGEST_EMITTED = 29_000
+
+BAD_INPUT = 1
+REFUSED = 5
+
+
+class Refusal(Exception):
+    def __init__(self, status: int, reason: str, explanation: str) -> None:
+        super().__init__(explanation)
+        self.status = status
+        self.reason = reason
+
+
+def read_body(path: str) -> str:
+    try:
+        with open(path, "rb") as file:
+            content = file.read(LARGEST_INPUT + 1)
+        if len(content) > LARGEST_INPUT:
+            raise Refusal(BAD_INPUT, "input-too-large", "it is larger than 1 MiB")
+        # UTF-16 can pass for UTF-8, with a NUL inside every secret to hide it.
+        if b"\0" in content:
+            raise UnicodeError
+        return content.decode("utf-8-sig")
+    except OSError as error:
+        raise Refusal(BAD_INPUT, "input-unreadable", error.strerror or str(error)) from error
+    except UnicodeError as error:
+        raise Refusal(BAD_INPUT, "input-unreadable", "it is not UTF-8 text") from error
+
+
+def prepare(text: str, max_chars: int | None) -> Scrubbed:
+    """Scrub, then cut, since a secret cut in two could no longer be recognised."""
+    body, counts = scrub(text)
+    if max_chars:
+        body = truncate(body, max_chars)
+    return _verified(body, counts)
+
+
+def emit(text: str, max_chars: int | None) -> bytes:
+    """A line that vouches for the body, then the body."""
+    whole, counts = scrub(text)
+    limit = min(max_chars or LARGEST_EMITTED, LARGEST_EMITTED)
+    while (shown := _utf16_length(body := truncate(whole, limit))) > LARGEST_EMITTED:
+        limit = min(limit, len(body)) * (LARGEST_EMITTED - 100) // shown
+    summary = _verified(body, counts).summary
+    if re.search(r"(?:^|[\r\n])[ \t]*+D11-(?:OK|FAIL)\b", body):
+        explanation = "a line starts with D11-OK or D11-FAIL, and could be taken for the frame"
+        raise Refusal(REFUSED, "body-contains-framing", explanation)
+    content = body.encode()
+    digest = hashlib.sha256(content).hexdigest()
+    return f"D11-OK {_nonce()} {digest} {len(content)} {summary}\n".encode() + content
+
+
+def _verified(body: str, counts: dict[str, int]) -> Scrubbed:
+    if left := scrub(body).counts:
+        explanation = f"a second pass still found {', '.join(left)}; remove it by hand"
+        raise Refusal(REFUSED, "second-pass-nonzero", explanation)
+    return Scrubbed(body, counts)
+
+
+def _nonce() -> str:
+    try:
+        return os.urandom(16).hex()
+    except (OSError, NotImplementedError) as error:
+        raise Refusal(REFUSED, "nonce-unavailable", "the system gave no random bytes") from error
+
+
+def _utf16_length(text: str) -> int:
+    return len(text.encode("utf-16-le")) // 2
