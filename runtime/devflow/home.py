@@ -1,0 +1,41 @@
+"""The user's devflow folder, and the manifest in it that records what they chose."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from devflow import files
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+
+
+def folder() -> Path:
+    """`$DEVFLOW_DIR`, else `~/.devflow`. It may not exist yet."""
+    return Path(os.environ.get("DEVFLOW_DIR") or "~/.devflow").expanduser().absolute()
+
+
+def read_manifest() -> dict[str, Any]:
+    """Every key of the manifest, known or not. A missing or damaged one is empty."""
+    return _parse(folder() / MANIFEST) or {}
+
+
+def save_manifest(manifest: dict[str, Any]) -> None:
+    """Save what `read_manifest` gave, after changing it. A damaged file is kept as a backup."""
+    path = folder() / MANIFEST
+    path.parent.mkdir(parents=True, exist_ok=True)
+    manifest = {"format": FORMAT, **manifest}
+    saved = _parse(path)
+    if saved is None and path.is_file():
+        files.set_aside(path, "damaged")
+    if manifest != saved:
+        files.replace(path, json.dumps(manifest, indent=2) + "\n")
+
+
+def _parse(path: Path) -> dict[str, Any] | None:
+    try:
+        manifest = json.loads(path.read_bytes())
+    except (OSError, ValueError, RecursionError):
+        return None
+    return manifest if isinstance(manifest, dict) else None
