@@ -1,0 +1,1 @@
+"""The .mds language: source -> syntax tree -> linked module -> text."""

@@ -1,0 +1,142 @@
+"""The built-in functions, with the types of their arguments."""
+
+import math
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from msgspec import Struct
+
+from mdsc import limits
+from mdsc.documents import DECIMAL
+from mdsc.language.values import ARRAY, WHITESPACE, Refusal, check_size, identity, kind_of, text_of
+
+Types = tuple[type, ...]
+_STRING: Types = (str,)
+_NUMBER: Types = (int, float)
+_SEQUENCE: Types = (str, *ARRAY)
+_ANY: Types = (object,)
+
+
+class Builtin(Struct, frozen=True):
+    function: Callable[..., Any]
+    types: tuple[Types, ...]
+    optional: int = 0
+
+    def refuse(self, name: str, arguments: Sequence[Any]) -> Refusal:
+        """Say which argument has the wrong type."""
+        index = next(i for i, each in enumerate(arguments) if not isinstance(each, self.types[i]))
+        wanted = " or ".join(dict.fromkeys(kind_of(each()) for each in self.types[index]))
+        found = kind_of(arguments[index])
+        hint = "convert it with `string(...)`" if wanted == "a string" else None
+        return Refusal(f"argument {index + 1} of `{name}` must be {wanted}, not {found}", hint)
+
+
+def read_number(text: str) -> int | float | None:
+    """The value of a finite decimal, keeping every digit of an integer."""
+    if len(text) > limits.DIGITS or not re.fullmatch(DECIMAL, text):
+        return None
+    if text.lstrip("+-").isdigit():
+        return int(text)
+    return float(text) if math.isfinite(float(text)) else None
+
+
+def _is_finite(value: object) -> bool:
+    return type(value) is int or (isinstance(value, float) and math.isfinite(value))
+
+
+def _count(value: float, what: str) -> int:
+    if not _is_finite(value) or value < 0:
+        hint = "for the end of a sequence, use `last` or `reverse`" if "slice" in what else None
+        raise Refusal(f"{what} must be a number from 0 up, not {text_of(value)}", hint)
+    return int(value)
+
+
+def _replace(text: str, old: str, new: str) -> str:
+    if not old:
+        raise Refusal("`replace` cannot look for an empty string")
+    check_size(len(text) + text.count(old) * (len(new) - len(old)))
+    return text.replace(old, new)
+
+
+def _split(text: str, separator: str) -> list[str]:
+    if not separator:
+        raise Refusal("`split` needs a separator that is not empty")
+    if text.count(separator) >= limits.STEPS:
+        raise Refusal(f"`split` would make over {limits.STEPS:,} pieces", code="limit")
+    return text.split(separator)
+
+
+def _contains(whole: Sequence[Any], part: Any) -> bool:
+    if isinstance(part, str):
+        return part in whole
+    if isinstance(whole, str):
+        raise Refusal(f"`contains` can look in a string only for a string, not {kind_of(part)}")
+    return identity(part) in map(identity, whole)
+
+
+def _slice(whole: Sequence[Any], start: float, end: float | None = None) -> Sequence[Any]:
+    stop = None if end is None else _count(end, "the end of a `slice`")
+    return whole[_count(start, "the start of a `slice`") : stop]
+
+
+def _join(items: Sequence[Any], separator: str) -> str:
+    for item in items:
+        if not isinstance(item, str):
+            raise Refusal(f"`join` takes an array of strings, and this one holds {kind_of(item)}")
+    check_size(sum(map(len, items)) + len(separator) * (len(items) - 1))
+    return separator.join(items)
+
+
+def _sort(items: Sequence[Any]) -> list[Any]:
+    if not (all(isinstance(item, str) for item in items) or all(map(_is_finite, items))):
+        raise Refusal("`sort` takes an array of only strings, or of only finite numbers")
+    return sorted(items)
+
+
+def _unique(items: Sequence[Any]) -> list[Any]:
+    firsts: dict[object, Any] = {}
+    for item in items:
+        firsts.setdefault(identity(item), item)
+    return list(firsts.values())
+
+
+def _number(value: Any) -> int | float:
+    if value is None or isinstance(value, bool):
+        return int(bool(value))
+    if isinstance(value, int | float):
+        return value
+    number = read_number(value.strip(WHITESPACE)) if isinstance(value, str) else None
+    if number is None:
+        found = f"`{value[:40]}`" if isinstance(value, str) else kind_of(value)
+        raise Refusal(f"`number` cannot read {found} as a number")
+    return number
+
+
+def _indent(text: str, width: float) -> str:
+    spaces = _count(width, "the width of an `indent`")
+    check_size(len(text) + spaces * max(1, text.count("\n")))
+    return re.sub("\n(?=[^\n])", "\n" + " " * spaces, text)
+
+
+BUILTINS = {
+    "upper": Builtin(str.upper, (_STRING,)),
+    "lower": Builtin(str.lower, (_STRING,)),
+    "trim": Builtin(lambda text: text.strip(WHITESPACE), (_STRING,)),
+    "replace": Builtin(_replace, (_STRING, _STRING, _STRING)),
+    "split": Builtin(_split, (_STRING, _STRING)),
+    "starts_with": Builtin(str.startswith, (_STRING, _STRING)),
+    "ends_with": Builtin(str.endswith, (_STRING, _STRING)),
+    "contains": Builtin(_contains, (_SEQUENCE, _ANY)),
+    "slice": Builtin(_slice, (_SEQUENCE, _NUMBER, _NUMBER), optional=1),
+    "join": Builtin(_join, (ARRAY, _STRING)),
+    "length": Builtin(len, (_SEQUENCE,)),
+    "first": Builtin(lambda items: items[0] if items else None, (ARRAY,)),
+    "last": Builtin(lambda items: items[-1] if items else None, (ARRAY,)),
+    "reverse": Builtin(lambda whole: whole[::-1], (_SEQUENCE,)),
+    "sort": Builtin(_sort, (ARRAY,)),
+    "unique": Builtin(_unique, (ARRAY,)),
+    "string": Builtin(text_of, (_ANY,)),
+    "number": Builtin(_number, (_ANY,)),
+    "indent": Builtin(_indent, (_STRING, _NUMBER)),
+}

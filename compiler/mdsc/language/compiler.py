@@ -1,0 +1,118 @@
+"""Compile single files, with no project."""
+
+import os
+import time
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from msgspec import Struct
+
+from mdsc import limits
+from mdsc.diagnostics import Diagnostic, MdsError, Source, merge
+from mdsc.language.loader import Loader
+from mdsc.language.modules import Module
+from mdsc.language.parser import parse
+from mdsc.language.rendering import Message, encode, render_body, render_header, render_messages
+from mdsc.language.run import Run
+from mdsc.tree import Tree, find_root
+
+StrPath = str | os.PathLike[str]
+Variables = Mapping[str, Any]
+
+# File times advance in ticks, so a file this new could change again and keep its time.
+_TICK_NANOSECONDS = 20_000_000
+
+
+class Result(Struct, frozen=True):
+    output: str | None  # None for a file that makes messages
+    messages: list[Message] | None
+    warnings: list[Diagnostic]
+    dependencies: list[str]  # absolute paths of the files imported or extended, at any depth
+
+
+class _WatchfulTree(Tree):
+    """Remembers the state of each file that it reads."""
+
+    def __init__(self, root: StrPath) -> None:
+        super().__init__(root)
+        self.stamps: dict[str, object] = {}
+        self.just_read: set[str] = set()
+
+    def source(self, name: str) -> Source:
+        self.stamps[name] = self.stamp(name)
+        self.just_read.add(name)
+        return super().source(name)
+
+    def changed(self, names: Iterable[str]) -> set[str]:
+        earlier = (self.stamps.keys() & names) - self.just_read
+        changed = {name for name in earlier if self.stamps[name] != self.stamp(name)}
+        self.just_read |= earlier
+        return changed
+
+    def stamp(self, name: str) -> object:
+        try:
+            status = os.stat(self.path(name))
+        except OSError:
+            return object()
+        if 0 <= time.time_ns() - status.st_ctime_ns < _TICK_NANOSECONDS:
+            return object()
+        return status.st_ctime_ns, status.st_size, status.st_ino
+
+
+class Compiler:
+    """Compiles the files below `root`. It parses a module once, and again only if it changes."""
+
+    def __init__(self, root: StrPath) -> None:
+        self._tree = _WatchfulTree(root)
+        self._loader = Loader(self._tree)
+
+    def compile_file(self, path: StrPath, vars: Variables | None = None) -> Result:
+        """Compile one entry. A relative path starts at the root, or else in the current folder."""
+        name = os.fspath(path)
+        if not name.startswith("/") and not os.path.lexists(self._tree.path(name)):
+            name = os.path.abspath(name) if os.path.lexists(name) else name
+        return self._result(self._current(lambda: self._loader.load(name)), vars or {})
+
+    def compile_source(
+        self, source: str, vars: Variables | None = None, name: str = "<source>"
+    ) -> Result:
+        """Compile text, as if it were in the file `name`, below the root."""
+        syntax = parse(Source.decode(name, source.encode(errors="surrogatepass")))
+        return self._result(self._current(lambda: self._loader.link(syntax)), vars or {})
+
+    def _current(self, load: Callable[[], Module]) -> Module:
+        """Load, and load again while a file that was read in an earlier call has changed."""
+        self._tree.just_read.clear()
+        while changed := self._tree.changed((module := load()).dependencies):
+            self._loader.forget(changed)
+        return module
+
+    def _result(self, module: Module, variables: Variables) -> Result:
+        diagnostics = module.check(variables)
+        if "imports" in variables:
+            diagnostics.append(Diagnostic("import", "`imports` cannot be the name of a variable"))
+        if diagnostics and any(each.severity == "error" for each in diagnostics):
+            self._loader.forget(())
+            raise MdsError(*merge(diagnostics))
+        dependencies = [self._tree.path(name) for name in module.dependencies[1:]]
+        if module.has_messages:
+            return Result(None, render_messages(module, variables)[0], diagnostics, dependencies)
+        run = Run(variables)
+        body = render_body(module, run)
+        output = render_header(module, run) + body
+        if len(output) > limits.TEXT_BYTES // 4:
+            encode(output, module.name)
+        return Result(output, None, diagnostics, dependencies)
+
+
+def compile_file(path: StrPath, vars: Variables | None = None) -> Result:
+    """Compile one file. Raises MdsError."""
+    path = os.path.abspath(path)
+    return Compiler(find_root(os.path.dirname(path))).compile_file(path, vars)
+
+
+def compile_source(source: str, vars: Variables | None = None, base_path: StrPath = ".") -> Result:
+    """Compile text, whose imports start in the folder `base_path`. Raises MdsError."""
+    root = find_root(base_path)
+    name = os.path.relpath(os.path.join(os.path.realpath(base_path), "<source>"), root)
+    return Compiler(root).compile_source(source, vars, name)

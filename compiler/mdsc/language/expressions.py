@@ -1,0 +1,138 @@
+"""Expression nodes. Each evaluates itself, given the run, its module and the local names."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from mdsc.diagnostics import suggest
+from mdsc.language.builtins import BUILTINS
+from mdsc.language.nodes import Fault, Node
+from mdsc.language.values import Refusal, check_size, identity, is_true, kind_of
+
+if TYPE_CHECKING:
+    from mdsc.language.modules import Module
+    from mdsc.language.run import Run
+
+Locals = dict[str, Any]
+
+
+class Expression(Node):
+    def evaluate(self, run: Run, module: Module, local: Locals) -> Any:
+        raise NotImplementedError
+
+    def holds(self, run: Run, module: Module, local: Locals) -> bool:
+        return is_true(self.evaluate(run, module, local))
+
+
+class Literal(Expression):
+    value: Any
+
+    def evaluate(self, run: Run, module: Module, local: Locals) -> Any:
+        return self.value
+
+
+class Variable(Expression):
+    """A name and its fields. The parser knows whether it is a parameter or loop variable."""
+
+    name: str
+    fields: tuple[str, ...]
+    is_local: bool
+
+    def evaluate(self, run: Run, module: Module, local: Locals) -> Any:
+        if self.is_local:
+            value = local[self.name]
+        elif self.name in run.variables:
+            value = run.variables[self.name]
+        else:
+            value = run.module_variable(module, self)
+        for field in self.fields:
+            if not isinstance(value, dict) or field not in value:
+                raise self._no_field(value, field)
+            value = value[field]
+        return value
+
+    def _no_field(self, value: Any, field: str) -> Fault:
+        owner = ".".join((self.name, *self.fields[: self.fields.index(field)]))
+        if not isinstance(value, dict):
+            message = f"`{owner}` is {kind_of(value)}, so it has no field `{field}`"
+            return self.fault("undefined-field", message)
+        known = [str(key) for key in value]
+        hint = suggest(field, known) or f"its fields are: {', '.join(known[:20]) or 'none'}"
+        return self.fault("undefined-field", f"`{owner}` has no field `{field}`", hint)
+
+
+class Call(Expression):
+    name: str
+    arguments: tuple[Expression, ...]
+
+    def evaluate(self, run: Run, module: Module, local: Locals) -> Any:
+        values = []
+        for argument in self.arguments:  # a comprehension would cost a frame in Python 3.11
+            values.append(argument.evaluate(run, module, local))
+        if self.name in module.functions:
+            return run.call(module.functions[self.name], values, self)
+        builtin = BUILTINS[self.name]
+        try:
+            if not all(map(isinstance, values, builtin.types)):
+                raise builtin.refuse(self.name, values)
+            result = run.apply(builtin.function, values)
+            if result.__class__ is str:
+                check_size(len(result))
+        except Refusal as refusal:
+            raise Fault(self, refusal) from None
+        return result
+
+
+class QualifiedCall(Expression):
+    """`owner.name(...)`, where the owner is an import's alias, or a variable holding a provider."""
+
+    owner: Variable
+    name: str
+    arguments: tuple[Expression, ...]
+
+    def evaluate(self, run: Run, module: Module, local: Locals) -> Any:
+        values = [argument.evaluate(run, module, local) for argument in self.arguments]
+        if self.owner.name in module.aliases:
+            return run.call(module.aliases[self.owner.name].offered[self.name], values, self)
+        return run.call_through(self.owner.evaluate(run, module, local), values, self)
+
+
+class Condition(Expression):
+    def evaluate(self, run: Run, module: Module, local: Locals) -> Any:
+        return self.holds(run, module, local)
+
+
+class Not(Condition):
+    operand: Expression
+
+    def holds(self, run: Run, module: Module, local: Locals) -> bool:
+        return not self.operand.holds(run, module, local)
+
+
+class Junction(Condition):
+    """`||` is decided by its first true operand, and `&&` by its first false one."""
+
+    decided_by: bool
+    operands: tuple[Expression, ...]
+
+    def holds(self, run: Run, module: Module, local: Locals) -> bool:
+        for operand in self.operands:
+            if operand.holds(run, module, local) is self.decided_by:
+                return self.decided_by
+        return not self.decided_by
+
+
+class Comparison(Condition):
+    left: Expression
+    right: Expression
+    wants_equal: bool
+
+    def holds(self, run: Run, module: Module, local: Locals) -> bool:
+        left = self.left.evaluate(run, module, local)
+        right = self.right.evaluate(run, module, local)
+        if left.__class__ is str is right.__class__ or left is None or right is None:
+            return bool(left == right) is self.wants_equal
+        if kind_of(left) != kind_of(right):
+            message = f"this compares {kind_of(left)} with {kind_of(right)}"
+            raise self.fault("type", message, "convert one with `string(...)` or `number(...)`")
+        return (identity(left) == identity(right)) is self.wants_equal

@@ -1,0 +1,129 @@
+"""Find, parse and link modules, each once."""
+
+import posixpath
+from collections.abc import Collection
+
+from mdsc import limits
+from mdsc.diagnostics import Diagnostic, Location, MdsError, suggest
+from mdsc.language.linker import link
+from mdsc.language.modules import Module
+from mdsc.language.nodes import Node
+from mdsc.language.parser import Syntax, parse
+from mdsc.tree import Tree
+
+
+class Loader:
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+        self.syntax: dict[str, Syntax] = {}
+        self.modules: dict[str, Module] = {}
+        self._chain: list[str] = []
+
+    def load(self, name: str, named_at: Location | None = None) -> Module:
+        """The module in a file. It never raises: problems are in the module's diagnostics."""
+        try:
+            return self._load(self.tree.resolve(name))
+        except OSError as error:
+            problems = [self._unreadable(name, error, named_at)]
+        except MdsError as error:
+            problems = error.diagnostics
+        broken = Module(name)
+        broken.diagnostics, broken.lost_names = problems, True
+        return broken
+
+    def link(self, syntax: Syntax) -> Module:
+        module = Module(syntax.source.name)
+        self._chain.append(module.name)
+        try:
+            module.layers = self._layers(module, syntax)
+            if module.layers:
+                link(module, lambda node, path: self._import(module, node, path))
+            else:
+                module.diagnostics += syntax.errors
+                module.lost_names = True
+        finally:
+            self._chain.pop()
+        return module
+
+    def forget(self, names: Collection[str]) -> None:
+        """Drop these files, the modules that depend on them, and every module with an error."""
+        self.tree.forget()
+        for name in names:
+            self.syntax.pop(name, None)
+        stale: set[Module] = set()
+        for name, module in list(self.modules.items()):  # imports come before their importers
+            changed = any(file in names for file in module.files)
+            failed = module.diagnostics and any(d.severity == "error" for d in module.diagnostics)
+            if changed or failed or not stale.isdisjoint(module.imports):
+                stale.add(self.modules.pop(name))
+
+    def _load(self, name: str) -> Module:
+        if name not in self.modules:
+            self.modules[name] = self.link(self._parse(name))
+        return self.modules[name]
+
+    def _parse(self, name: str) -> Syntax:
+        if name not in self.syntax:
+            syntax = parse(self.tree.source(name)) if name.endswith((".mds", ".md")) else None
+            front_matter = syntax.front_matter.data if syntax and syntax.front_matter else {}
+            if not syntax or not (name.endswith(".mds") or front_matter.get("type") == "mds"):
+                self.tree.read(name, 0)  # a missing file is the likelier cause
+                hint = "name it `*.mds`, or give a `.md` file `type: mds` in its front matter"
+                raise MdsError(Diagnostic("import", "this is not a module", Location(name), hint))
+            self.syntax[name] = syntax
+        return self.syntax[name]
+
+    def _layers(self, module: Module, syntax: Syntax) -> list[Syntax]:
+        """A file's bases, the root first, and then the file; nothing if a base cannot be had."""
+        layers = [syntax]
+        while extends := layers[0].extends:
+            names = [layer.source.name for layer in reversed(layers)]
+            if (base := self._find(module, extends, extends.path, names)) is None:
+                return []
+            layers.insert(0, base)
+            module.files.append(base.source.name)
+        return layers
+
+    def _import(self, module: Module, node: Node, path: str) -> Module | None:
+        syntax = self._find(module, node, path, self._chain)
+        imported = self._load(syntax.source.name) if syntax else None
+        if imported and len(self._chain) + imported.height > limits.DEPTH:
+            raise _too_deep(node)
+        return imported
+
+    def _find(self, module: Module, node: Node, path: str, chain: list[str]) -> Syntax | None:
+        """The parsed file that `node` names; or None, with the reason added to the module."""
+        if len(chain) >= limits.DEPTH:
+            raise _too_deep(node)
+        if not path.startswith(("./", "../")):
+            message, hint = "a path must start with `./` or `../`", f'write "./{path.lstrip("/")}"'
+            module.diagnostics.append(node.error("import", message, hint))
+            return None
+        name = node.source.name[: node.source.name.rfind("/") + 1] + path.removeprefix("./")
+        try:
+            name = self.tree.resolve(name)
+            if name not in chain:
+                return self._parse(name)
+            cycle = " -> ".join([*chain[chain.index(name) :], name])
+            hint = "move what they share into a file of its own"
+            module.diagnostics.append(node.error("cycle", f"these form a cycle: {cycle}", hint))
+        except OSError as error:
+            module.diagnostics.append(self._unreadable(name, error, node.location))
+        except MdsError as error:
+            module.diagnostics += [
+                each.noting(node.note("imported at")) for each in error.diagnostics
+            ]
+        module.files.append(posixpath.normpath(name))
+        return None
+
+    def _unreadable(self, name: str, error: OSError, place: Location | None) -> Diagnostic:
+        name, hint = posixpath.normpath(name), None
+        if isinstance(error, FileNotFoundError) and not name.startswith(("/", "../")):
+            folder, wanted = posixpath.split(name)
+            hint = suggest(wanted, map(posixpath.basename, self.tree.walk(folder, depth=1)))
+        return Diagnostic("import", f"cannot read {name}: {error.strerror}", place, hint)
+
+
+def _too_deep(node: Node) -> MdsError:
+    """Raised, not stored in a module: whether a chain is too long depends on where it starts."""
+    return MdsError(node.error("limit", f"imports and bases nest over {limits.DEPTH} files deep"))

@@ -1,0 +1,139 @@
+"""Render a checked module to its final Markdown, or to a list of messages."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+from msgspec import Struct
+
+from mdsc import limits
+from mdsc.diagnostics import Diagnostic, Location, MdsError
+from mdsc.language import front_matter, statements
+from mdsc.language.expressions import Locals
+from mdsc.language.modules import Function, Module
+from mdsc.language.nodes import Fault, Node
+from mdsc.language.run import Run
+from mdsc.language.values import WHITESPACE, Refusal, check_size, is_blank, kind_of
+
+T = TypeVar("T")
+
+
+class Message(Struct, frozen=True):
+    role: str
+    content: str
+
+
+def render_body(module: Module, run: Run, define: Function | None = None) -> str:
+    """A module's text, or one define's, with one final line feed."""
+
+    def render() -> str:
+        if define:
+            return run.call(define, [], define.define)
+        return run.render(module.body, module, {})
+
+    text = _guarded(module, run, render)
+    if "\r" in text:
+        text = run.apply(str.replace, [text, "\r", ""])
+    if text.endswith("\n") and len(text) > 1 and text[-2] not in WHITESPACE:
+        return text
+    text = text.rstrip(WHITESPACE)
+    return run.join([text, "\n"]) if text else ""
+
+
+def render_header(module: Module, run: Run) -> str:
+    """The front matter that goes before a module's text, with its `---` lines."""
+    if len(module.layers) > 1:
+        return front_matter.dump(front_matter_of(module, run))
+    own = module.layers[0].front_matter
+    if own is None:
+        return ""
+    return _guarded(module, run, lambda: own.echo(lambda each: run.template(each, module, None)))
+
+
+def front_matter_of(module: Module, run: Run) -> dict[str, Any]:
+    """The values of the front matter that is output."""
+    data = front_matter.public(module.variables)
+    if not module.has_templates:
+        return data
+
+    def fill() -> Any:
+        return front_matter.fill(data, lambda each: run.template(each, module, None))
+
+    return dict(_guarded(module, run, fill))
+
+
+def render_messages(module: Module, variables: Mapping[str, Any]) -> tuple[list[Message], Run]:
+    run = _Conversation(variables)
+    _guarded(module, run, lambda: run.render(module.body, module, {}))
+    return run.messages, run
+
+
+def encode(text: str, name: str) -> bytes:
+    try:
+        data = text.encode()
+    except UnicodeEncodeError:
+        message = "a variable holds text that is not valid Unicode"
+        raise MdsError(Diagnostic("encoding", message, Location(name))) from None
+    if len(data) > limits.TEXT_BYTES:
+        message = "this output is larger than the limit of 50 MiB"
+        raise MdsError(Diagnostic("limit", message, Location(name)))
+    return data
+
+
+def _guarded(module: Module, run: Run, render: Callable[[], T]) -> T:
+    try:
+        for imported in module.dynamic_imports:  # their errors count even if nobody reads them
+            importer = module.closure[imported]
+            assert importer
+            run.body_of(imported, importer.imports[imported])
+        result = render()
+    except RecursionError:
+        message = "blocks, calls or values nest too deeply here"
+        raise MdsError(Diagnostic("limit", message, Location(module.name))) from None
+    except Fault as fault:
+        raise MdsError(*run.errors.values(), fault.diagnostic) from None
+    if run.errors:
+        raise MdsError(*run.errors.values())
+    return result
+
+
+class _Conversation(Run):
+    """Collects an entry's messages, and refuses any text between them."""
+
+    def __init__(self, variables: Mapping[str, Any]) -> None:
+        super().__init__(variables)
+        self.messages: list[Message] = []
+        self.in_message = False
+        self.size = 0
+
+    def render(self, body: statements.Body, module: Module, local: Locals) -> str:
+        if self.in_message or self.active:
+            return super().render(body, module, local)
+        for node in body:
+            try:
+                if isinstance(node, statements.Message):
+                    self.collect(node, module, local)
+                elif isinstance(node, statements.If | statements.For | statements.Block):
+                    node.render(self, module, local)
+                elif not (isinstance(node, statements.Text) and is_blank(node.text)):
+                    start = node.end - len(node.spelling.lstrip(WHITESPACE))
+                    message = "this file makes messages, and this text is outside them"
+                    hint = "move it into a `@message`"
+                    self.errors[node] = Node(node.source, start, node.end).error(
+                        "mixed-content", message, hint
+                    )
+            except (Fault, Refusal) as problem:
+                self.report(problem, node)
+        return ""
+
+    def collect(self, node: statements.Message, module: Module, local: Locals) -> None:
+        role = node.role.evaluate(self, module, local)
+        if not isinstance(role, str) or is_blank(role):
+            found = "blank" if isinstance(role, str) else kind_of(role)
+            raise node.role.fault("type", f"a role must be a word, and this one is {found}")
+        self.in_message = True
+        content = self.render(node.body, module, local).strip(WHITESPACE)
+        self.in_message = False
+        if content:
+            self.size += len(role) + len(content)
+            check_size(self.size)
+            self.messages.append(Message(role, content))

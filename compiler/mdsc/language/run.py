@@ -1,0 +1,137 @@
+"""The state of rendering one output: variables, active calls, errors and what was reached."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from mdsc import limits
+from mdsc.diagnostics import Diagnostic, MdsError
+from mdsc.language import front_matter
+from mdsc.language.expressions import Locals, QualifiedCall, Variable
+from mdsc.language.modules import Function, Module, Namespace
+from mdsc.language.nodes import Fault, Node
+from mdsc.language.statements import Body, Text
+from mdsc.language.values import WHITESPACE, Refusal, check_size, is_blank, kind_of
+
+
+class Run:
+    join: Callable[[list[str]], str] = "".join
+
+    def __init__(self, variables: Mapping[str, Any]) -> None:
+        self.variables = variables
+        self.errors: dict[Node, Diagnostic] = {}
+        # Branches and defines as nodes, and calls through a matrix as (label, name).
+        self.reached: set[Node | tuple[str, str]] = set()
+        self.steps = 0
+        self.active: dict[object, Node] = {}  # what is being rendered, and what asked for it
+        self.rendered: dict[object, str] = {}  # module bodies and `!mds` values
+
+    def render(self, body: Body, module: Module, local: Locals) -> str:
+        texts, size = [], 0
+        for node in body:
+            if node.__class__ is Text:
+                texts.append(node.text)
+                continue
+            try:
+                text = node.render(self, module, local)
+                if (size := size + len(text)) > limits.TEXT_BYTES:
+                    check_size(size)
+                texts.append(text)
+            except (Fault, Refusal) as problem:
+                self.report(problem, node)
+        return "".join(texts)
+
+    def report(self, problem: Fault | Refusal, node: Node) -> None:
+        """Keep an error and go on to the next statement, unless it is a limit."""
+        fault = problem if isinstance(problem, Fault) else Fault(node, problem)
+        is_limit = fault.refusal.code == "limit"
+        if is_limit or fault.node not in self.errors:
+            chain = [site.note(_describe(what)) for what, site in reversed(self.active.items())]
+            self.errors[fault.node] = fault.diagnostic.noting(*chain)
+        self.steps += 1000  # an error in a long loop should not take long to arrive
+        if is_limit or len(self.errors) >= limits.ERRORS_PER_FILE or self.steps > limits.STEPS:
+            raise MdsError(*self.errors.values())
+
+    def spend(self, steps: int) -> None:
+        self.steps += steps
+        if self.steps > limits.STEPS:
+            message = f"this output takes over {limits.STEPS:,} loop passes and calls"
+            raise Refusal(message, code="limit")
+
+    def apply(self, builtin: Callable[..., Any], arguments: list[Any]) -> Any:
+        return builtin(*arguments)
+
+    def call(self, function: Function, arguments: list[Any], site: Node) -> str:
+        define, active = function.define, self.active
+        self.steps += 1
+        if function in active or len(active) >= limits.CALL_DEPTH or self.steps > limits.STEPS:
+            raise self._refuse_call(function, site)
+        if missing := len(define.parameters) - len(arguments):
+            arguments += define.defaults[-missing:]
+        self.reached.add(define)
+        active[function] = site
+        try:
+            local = dict(zip(define.parameters, arguments))  # noqa: B905  (the keyword is slow)
+            return self.render(define.body, function.module, local).strip(WHITESPACE)
+        finally:
+            del active[function]
+
+    def _refuse_call(self, function: Function, site: Node) -> Fault:
+        self.spend(0)
+        if function in self.active:
+            message = f"`{function.define.name}` calls itself, and defines cannot be recursive"
+            return site.fault("recursion", message, "repeat with `@for`")
+        return site.fault("limit", f"calls nest over {limits.CALL_DEPTH} deep")
+
+    def call_through(self, owner: Any, arguments: list[Any], site: QualifiedCall) -> str:
+        try:
+            if not isinstance(owner, Namespace):
+                raise Refusal(f"`{site.owner.name}` is {kind_of(owner)}, which has no defines")
+            function, arguments = owner.select(site.name, arguments)
+        except Refusal as refusal:
+            raise Fault(site, refusal) from None
+        self.reached.add((owner.label, site.name))
+        if self.variables.get(owner.variable) is owner:
+            return self.call(function, arguments, site)
+        # In a loop over `matrix.NAME`, each provider's defines must see that provider.
+        outer = self.variables, self.rendered
+        self.variables, self.rendered = {**self.variables, owner.variable: owner}, {}
+        try:
+            return self.call(function, arguments, site)
+        finally:
+            self.variables, self.rendered = outer
+
+    def module_variable(self, module: Module, variable: Variable) -> Any:
+        if variable.name in module.variables:
+            value = module.variables[variable.name]
+            if module.has_templates:
+                return front_matter.fill(value, lambda each: self.template(each, module, variable))
+            return value
+        for imported in reversed(module.prompts if variable.name == "prompt" else ()):
+            if not is_blank(text := self.body_of(imported, variable)):
+                return text
+        raise variable.fault(*module.explain_undefined(variable, self.variables))
+
+    def body_of(self, module: Module, site: Node) -> str:
+        return self._once(module, module.body, module, site)
+
+    def template(self, value: front_matter.Interpolated, module: Module, site: Node | None) -> str:
+        return str(self._once(value, value.body, module, site or value.body[0]))
+
+    def _once(self, key: object, body: Body, module: Module, site: Node) -> str:
+        if key not in self.rendered:
+            if key in self.active:
+                raise site.fault("recursion", "this text depends on itself")
+            self.active[key] = site
+            try:
+                self.rendered[key] = self.render(body, module, {})
+            finally:
+                del self.active[key]
+        return self.rendered[key]
+
+
+def _describe(what: object) -> str:
+    if isinstance(what, Function):
+        return f"in `{what.define.name}`, called at"
+    return f"in {what.name}, used at" if isinstance(what, Module) else "in front matter, used at"

@@ -1,0 +1,131 @@
+"""Statement nodes. Each renders itself to text, and leaves its children to `Run.render`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from mdsc.language.expressions import Expression, Locals
+from mdsc.language.nodes import Node
+from mdsc.language.values import ARRAY, check_size, is_blank, kind_of, sorted_keys, text_of
+
+if TYPE_CHECKING:
+    from mdsc.language.modules import Module
+    from mdsc.language.run import Run
+
+
+class Statement(Node):
+    def render(self, run: Run, module: Module, local: Locals) -> str:
+        raise NotImplementedError
+
+
+Body = list[Statement]
+
+
+class Text(Statement):
+    text: str
+
+    def render(self, run: Run, module: Module, local: Locals) -> str:
+        return self.text
+
+
+class Insert(Statement):
+    """`{{expression}}`"""
+
+    expression: Expression
+
+    def render(self, run: Run, module: Module, local: Locals) -> str:
+        value = self.expression.evaluate(run, module, local)
+        if isinstance(value, str):
+            return value
+        if isinstance(value, dict):
+            message = f"`{self.expression.spelling}` is an object, which has no text of its own"
+            hint = "name one of its fields, or print them all with `string(...)`"
+            raise self.expression.fault("type", message, hint)
+        return text_of(value)
+
+
+class Branch(Node):
+    condition: Expression | None  # None for `@else:`
+    body: Body
+
+
+class If(Statement):
+    branches: list[Branch]
+
+    def render(self, run: Run, module: Module, local: Locals) -> str:
+        for branch in self.branches:
+            if branch.condition is None or branch.condition.holds(run, module, local):
+                run.reached.add(branch)
+                return run.render(branch.body, module, local)
+        return ""
+
+
+class For(Statement):
+    key: str | None
+    item: str
+    subject: Expression
+    body: Body
+
+    def render(self, run: Run, module: Module, local: Locals) -> str:
+        subject = self.subject.evaluate(run, module, local)
+        wanted: Any = dict if self.key else ARRAY
+        if not isinstance(subject, wanted):
+            raise self._wrong_subject(subject)
+        run.spend(len(subject))
+        local = local.copy()  # parameters and loop variables only; once per loop, not per pass
+        key, item, body = self.key, self.item, self.body
+        passes, size = [], 0
+        for each in sorted_keys(subject) if key else subject:
+            if key:
+                local[key] = each
+            local[item] = subject[each] if key else each
+            if text := run.render(body, module, local):
+                check_size(size := size + len(text))
+                passes.append(text)
+        return run.join(passes)
+
+    def _wrong_subject(self, subject: Any) -> Exception:
+        spelling, hint = self.subject.spelling, None
+        if isinstance(subject, dict):
+            hint = f"loop over an object with two names: `@for key, {self.item} in {spelling}:`"
+        elif isinstance(subject, ARRAY):
+            hint = f"loop over an array with one name: `@for {self.item} in {spelling}:`"
+        elif subject is None:
+            hint = f"put the loop inside `@if {spelling}:`"
+        wanted = "an object" if self.key else "an array"
+        message = f"this loop needs {wanted}, and `{spelling}` is {kind_of(subject)}"
+        return self.subject.fault("type", message, hint)
+
+
+class Include(Statement):
+    alias: str
+
+    def render(self, run: Run, module: Module, local: Locals) -> str:
+        included = module.aliases[self.alias]
+        text = run.body_of(included, self)
+        if is_blank(text):
+            return ""
+        if not included.offers_body:
+            message = f"{included.name} lists its exports, and its text is not among them"
+            raise self.fault("export", message, f"add `@export prompt` to {included.name}")
+        return text if text.endswith("\n") else run.join([text, "\n"])
+
+
+class Block(Statement):
+    name: str
+    body: Body
+    uses: list[Node]  # checked only if no child replaces this block
+    has_messages: bool = False
+
+    def render(self, run: Run, module: Module, local: Locals) -> str:
+        return run.render(self.body, module, local)
+
+
+class Message(Statement):
+    """Just its body, except at the top of an entry: see `messages.py`."""
+
+    role: Expression
+    body: Body
+
+    def render(self, run: Run, module: Module, local: Locals) -> str:
+        return run.render(self.body, module, local)

@@ -1,0 +1,88 @@
+"""The files below a project's root, named by relative POSIX paths."""
+
+import errno
+import os
+from pathlib import Path
+
+from mdsc import limits
+from mdsc.diagnostics import Source
+
+PROJECT_FILE = "mdsc.yaml"
+
+
+def find_root(folder: str | os.PathLike[str]) -> str:
+    """The nearest folder with a project file, else with `.mdsroot` or `.git`, else this one."""
+    folders = [os.path.realpath(folder)]
+    while (parent := os.path.dirname(folders[-1])) != folders[-1]:
+        folders.append(parent)
+    for markers in ([PROJECT_FILE], [".mdsroot", ".git"]):
+        for candidate in folders:
+            if any(os.access(f"{candidate}/{marker}", os.F_OK) for marker in markers):
+                return candidate
+    return folders[0]
+
+
+def outside_root() -> OSError:
+    return PermissionError(errno.EACCES, "it is outside the project root")
+
+
+class Tree:
+    """A project on disk. A subclass can serve a commit's files instead.
+
+    Every method raises OSError for a file that is missing, unreadable or outside the root.
+    """
+
+    def __init__(self, root: str | os.PathLike[str]) -> None:
+        self._prefix = os.path.join(os.path.realpath(root), "")
+        self._real_folders: dict[str, str] = {"": self._prefix}
+
+    @property
+    def root(self) -> Path:
+        return Path(self._prefix)
+
+    def path(self, name: str) -> str:
+        return self._prefix + name
+
+    def resolve(self, name: str) -> str:
+        """The one name of a file, with `..` and symbolic links followed."""
+        if "\0" in name:
+            raise OSError(errno.EINVAL, "its name holds a NUL character")
+        folder, slash, last = name.rpartition("/")
+        if (real := self._real_folders.get(folder + slash)) is None:
+            real = os.path.realpath(os.path.join(self._prefix, folder + slash), strict=True)
+            real = self._real_folders[folder + slash] = os.path.join(real, "")
+        path = real + last
+        if last in (".", "..") or os.path.islink(path):
+            path = os.path.realpath(path)
+        if not path.startswith(self._prefix):
+            raise outside_root()
+        return path[len(self._prefix) :]
+
+    def read(self, name: str, limit: int = limits.TEXT_BYTES) -> bytes:
+        """A resolved file's bytes. Reading stops one byte past `limit`."""
+        # Not blocking, so that a named pipe is an empty file and not a hang.
+        descriptor = os.open(self._prefix + name, os.O_RDONLY | os.O_NONBLOCK)
+        try:
+            return os.read(descriptor, min(os.fstat(descriptor).st_size, limit) + 1)
+        finally:
+            os.close(descriptor)
+
+    def is_executable(self, name: str) -> bool:
+        return bool(os.stat(self._prefix + name).st_mode & 0o100)
+
+    def walk(self, folder: str, depth: int | None = None) -> list[str]:
+        """Sorted names of the files at most `depth` levels below a folder, which may be absent."""
+        names: list[str] = []
+        for parent, folders, files in os.walk(os.path.join(self._prefix, folder, "")):
+            below = os.path.join(parent, "")[len(self._prefix) :]
+            level = below[len(folder) :].lstrip("/").count("/") + 1
+            folders[:] = [each for each in folders if each != ".git" and level != depth]
+            names += [below + file for file in files]
+        return sorted(names)
+
+    def source(self, name: str) -> Source:
+        return Source.decode(name, self.read(name, limits.SOURCE_BYTES))
+
+    def forget(self) -> None:
+        """Drop what is remembered about folders, because they may have changed."""
+        self._real_folders = {"": self._prefix}
