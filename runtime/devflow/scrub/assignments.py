@@ -9,12 +9,12 @@ from devflow.scrub.values import Span, is_placeholder, is_random, is_reference
 _KEY = re.compile(
     rf"""
     (?:(?<![\w.\\-])|(?<=\\[nrt])|(?<=\\)(?![nrt]))(?<!\[REDACTED:)
-    (?P<name>(?i:(?:api|private|access)[ ](?=key))?(?=[\w.-]{{0,80}}?{HINT})[\w.-]{{1,120}}+)
+    (?P<name>(?i:(?:api|private|secret|access)[ ](?=key))?(?=[\w.-]*?{HINT})[\w.-]++)
     (?:
         [\\"'`*\]]{{0,4}}+[ \t]*+                       # the end of a quoted or bold key
         (?::[ ]?[&\w.\[\]]{{1,15}}+[ ]=|=>|[:?]?=++|:)  # the first has a type: `key: str = v`
         (?:\*\*(?=[ ]))?
-        (?:[ ]*+[|>][+-]?\r?\n|\r?\n(?=[ \t]++(?:["']|[^\s:]++(?!:)(?:[\r\n]|\Z))))?
+        (?:[ ]*+[|>][+-]?\r?\n|\r?\n(?=[ \t]++(?:["'](?!["'])|[^\s:]++(?:[\r\n]|\Z))))?
       | "?,?\s{{1,40}}+[+-]?[ ]*+"?value"?[:=]          # `name: DB_PASSWORD`, then `value: v`
       | (?P<tag>>)
       | (?P<space>[ ])(?!-)
@@ -24,9 +24,10 @@ _KEY = re.compile(
     re.VERBOSE | re.ASCII,
 )
 
-# A bare value ends at white space, at the quote or tag around it, or where the next pair begins.
-_BARE = r"""(?:(?!\\?["'`](?![A-Za-z0-9])|</|(?:[&;,]|\\[rn])[A-Za-z_][\w.-]{0,30}+=[^=\s])\S)"""
-_BARE_VALUE = re.compile(_BARE + "*+")
+# A bare value ends at white space, at the quote, tag or link around it, or at the next pair.
+_BARE_VALUE = re.compile(
+    r"""(?:(?!\\?["'`](?![A-Za-z0-9])|</|\)\]\(|(?:[&;,]|\\[rn])[A-Za-z_][\w.-]{0,30}+=[^=\s])\S)*+"""
+)
 _QUOTED_VALUES = {
     quote: re.compile(rf"(?:[^{quote}\\\r\n]|\\[^\r\n])*+") for quote in ('"', "'", "`")
 }

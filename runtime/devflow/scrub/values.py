@@ -24,6 +24,11 @@ _REFERENCE = re.compile(
     """,
     re.VERBOSE,
 )
+# Names with a number in them, which would make ordinary code look random.
+_TERM = re.compile(
+    r"(?i)base(?:16|32|64|85)|b(?:16|32|64)(?=[de].code)|sha-?(?:256|384|512)|oauth2|25519|x509"
+    r"|pkcs(?:[178]|12)|utf-?8"
+)
 _HEX_KEY = re.compile(r"[0-9a-fA-F-]{32,}")
 _LETTER = re.compile(r"[A-Za-z]")
 _DIGIT = re.compile(r"[0-9]")
@@ -36,7 +41,9 @@ def is_placeholder(value: str) -> bool:
 
 def is_reference(value: str) -> bool:
     """Whether a value is code, a path or a URL, such as `base64.b64encode(raw)`."""
-    return bool(_REFERENCE.match(value)) and is_wordy(value)
+    value, terms = _TERM.subn("Term", value)
+    shaped = _REFERENCE.match(value) or (terms and not _DIGIT.search(value))
+    return bool(shaped) and is_wordy(value)
 
 
 def is_wordy(value: str) -> bool:

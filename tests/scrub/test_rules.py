@@ -1,0 +1,214 @@
+import pytest
+
+from devflow.scrub import is_secret_name, scrub
+from scrub_support import AWS_KEY, BEGIN, END, GITHUB_TOKEN, KEY_LINES, TOKENS, VALUE
+
+SHA = "4be1c07d9a3f52e86b0c1d74f9a2e35b8c6d0f17"
+
+
+@pytest.mark.parametrize(("kind", "token"), TOKENS, ids=[kind for kind, _ in TOKENS])
+@pytest.mark.parametrize(
+    "place",
+    [
+        "§",
+        "Use §.",
+        "`§`",
+        "_§",
+        r'"a\n§"',
+        "x%3D§",
+        "\x1b[32m§\x1b[0m",
+        "密钥§です",
+        "TOKEN=§\r\n",
+    ],
+)
+def test_tokens(kind, token, place):
+    expected = place.replace("§", f"[REDACTED:{kind}]")
+    assert scrub(place.replace("§", token)) == (expected, {kind: 1})
+
+
+ASSIGNMENTS = r"""
+password = §
+export GITHUB_TOKEN="§"
+PGPASSWORD=§ psql -h db
+DB_PASS='§' # production
++  clientSecret: §
+- api-key: §
+> 1. **API key:** `§`
+**Token**: §
+The password: §.
+{"user":"a","apiKey":"§","page":2}
+"{\"access_token\": \"§\", \"n\": 1}"
+"first line\ntoken=§\nuser=ann"
+{'private_key': '§'}
+:auth_token => "§",
+token := `§`
+api_key: str = "§"
+os.environ["API_KEY"] = "§"
+connect(user="ann", password=b"§")
+SECRET_KEY = '''§'''
+if token == "§":
+tool --token=§ --verbose
+tool --api-key § --verbose
+ENV NPM_TOKEN §
+curl -H "X-Api-Key: §" example.com
+https://example.com/a?page=2&access_token=§&sort=up
+Server=db;Password=§;Database=app
+//registry.example.com/:_authToken=§
+<password>§</password>
+aws_secret_access_key = §
+spring.datasource.password=§
+auth: a=1&token=§
+Secret key: §
+[![cover](badge.svg?token=§)](https://example.com)
+token = "§
+""".strip().splitlines()
+ASSIGNMENTS += [
+    "a: 1\r\nsecret: §\r\nb: 2\r\n",
+    "password: |\n  §\n",
+    "password:\n  §\nuser: ann",
+    "- name: DB_PASSWORD\n  value: §\n",
+    '{"name": "DB_PASSWORD", "value": "§"}',
+    "token:\xa0§",
+]
+
+
+@pytest.mark.parametrize("place", ASSIGNMENTS)
+def test_assignments(place):
+    expected = place.replace("§", "[REDACTED:secret-assignment]")
+    assert scrub(place.replace("§", VALUE)) == (expected, {"secret-assignment": 1})
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        "MySuperSecretPassword123",
+        "aB3&dE5;fG7,hI9(kL#mN",
+        "/k3J+9xQz/7LmN2pR5tV8wY1aB4cD6eF0gH==",
+        "$2b$12$" + VALUE,
+        "$" + VALUE,
+        "${TOKEN:-" + VALUE + "}x",
+        "<a>" + VALUE,
+        "[REDACTED:api-key]" + VALUE,
+        "a1a1b2b2c3c3d4d4a1b2c3d4a1b2c3d4",
+        "hvs." + VALUE,
+        "john.smith1985xyz",
+        VALUE * 40,
+    ],
+)
+def test_awkward_values_go_whole(value):
+    assert scrub(f"password={value}\n").text == "password=[REDACTED:secret-assignment]\n"
+
+
+def test_a_quoted_pass_phrase_goes_whole():
+    text = r'password: "my 2nd \"long\" pass-phrase" # note'
+    assert scrub(text).text == 'password: "[REDACTED:secret-assignment]" # note'
+
+
+@pytest.mark.parametrize(
+    ("place", "secret", "kind"),
+    [
+        ("postgres://ann:§@db:5432/app", "hunter2", "url-password"),
+        ("redis://:§@cache", "p@ssw0rd", "url-password"),
+        ("amqp://ann:§@queue", "pa/ss#w0rd", "url-password"),
+        ("https://ann@example.com:§@example.com/a@b", "s3cret", "url-password"),
+        ("https://[REDACTED:aws-key]:§@example.com", "a/b+" + VALUE, "url-password"),
+        ("git clone https://§@example.com/a.git", SHA, "url-password"),
+        ("curl -s \\\n  -u 'ann:§' example.com", "hunter2", "url-password"),
+        ("Authorization: Basic §", "dXNlcjpwYXNz", "authorization"),
+        ('curl -H "authorization: bearer §"', VALUE, "authorization"),
+        ('{"Authorization": "Token §"}', SHA, "authorization"),
+        ("Proxy-Authorization: §\r\n", VALUE, "authorization"),
+        ("I sent Bearer §.", VALUE, "authorization"),
+        ("Cookie: §\nHost: a", f"theme=dark; sid={VALUE}", "cookie"),
+        ("https://hooks.slack.com/services/§", f"T0123/B0456/{VALUE}", "slack-token"),
+        ("Private-Lines: 4\n§\nPrivate-MAC: 0", "\n".join(KEY_LINES), "private-key"),
+    ],
+)
+def test_credentials_in_urls_and_headers(place, secret, kind):
+    assert scrub(place.replace("§", secret)) == (
+        place.replace("§", f"[REDACTED:{kind}]"),
+        {kind: 1},
+    )
+
+
+@pytest.mark.parametrize(
+    "joint", ["\n", "\r\n", " ", r"\n", r"\\n", "\n+", "\n-", "\n> ", "\n    ", "\n12:00:01 app | "]
+)
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [BEGIN, *KEY_LINES],
+        [*KEY_LINES, END],
+        [BEGIN, "Proc-Type: 4,ENCRYPTED", "DEK-Info: AES-128-CBC,0F", "", *KEY_LINES],
+        [BEGIN, *KEY_LINES * 100, END],
+        [BEGIN, *KEY_LINES[:2], "...", *KEY_LINES[2:]],
+    ],
+    ids=["no end", "no start", "encrypted", "very long", "elided"],
+)
+def test_cut_off_keys(lines, joint):
+    text = scrub(f"Before:\n{joint.join(lines)}\n\nThanks, Ann").text
+    assert not any(line[4:20] in text for line in KEY_LINES)
+    assert text.startswith("Before:\n")
+    assert text.endswith("\n\nThanks, Ann")
+
+
+@pytest.mark.parametrize("lines", [[BEGIN, *KEY_LINES, "Ab=="], [*KEY_LINES, "Ab==", END]])
+def test_a_keys_short_last_line_goes_too(lines):
+    assert scrub("\n".join([*lines, "Thanks"])).text == "[REDACTED:private-key]\nThanks"
+
+
+HARMLESS = rf"""
+Commit {SHA} fixes it; see 550e8400-e29b-41d4-a716-446655440000.
+author: {VALUE}
+tokenizer = {VALUE}
+feature/task-1234-add-the-login-page and risk-assessment-for-2024
+fix/sk-12-repair-the-login-page
+auth: feature/PROJ-1234-fix-the-login
+Token: expires after 30 minutes of inactivity
+The token {SHA} names a commit.
+"auth_error": "Failed after 3 attempts, try again"
+password: hunter2
+password: onlylettersinthisvalue
+password: a1a1a1a1a1a1a1a1a1a1
+token: ${{GITHUB_TOKEN_NUMBER_2}}
+token: $GITHUB_TOKEN_NUMBER_2
+token: "${{{{ secrets.DEPLOY_TOKEN_V2 }}}}"
+secret: '{{{{vault_db_password_2}}}}'
+token: <your-40-character-token>
+token = process.env.GITHUB_TOKEN_V2
+token = os.environ["GITHUB_TOKEN_V2"]
+token = base64.b64encode(payload)
+private_key: Ed25519PrivateKey
+sk-ecdsa-sha2-nistp256@openssh.com
+auth = self.oauth2_session.client
+token_url = "https://oauth2.example.com/token"
+private_key: /etc/ssl/private/server2.pem
+[REDACTED:github-token]: {SHA}
+Authorization: Bearer YOUR_ACCESS_TOKEN
+Authorization: Bearer $TOKEN
+Authorization: required for every request
+postgres://user:${{PASSWORD}}@db and postgres://user:password@db
+http://localhost:8080/@ann ssh://git@example.com:22/a.git docker://app:v1@sha256:{SHA}
+-----BEGIN PUBLIC KEY----- {KEY_LINES[0]} -----END PUBLIC KEY-----
+""".strip().splitlines()
+
+
+@pytest.mark.parametrize("text", HARMLESS)
+def test_harmless_text_is_unchanged(text):
+    assert scrub(text) == (text, {})
+
+
+def test_a_secret_uncovered_by_another_goes_too():
+    assert scrub(f"{AWS_KEY}xoxb-{VALUE}").text == "[REDACTED:aws-key][REDACTED:slack-token]"
+
+
+def test_summary():
+    assert scrub("").summary == "0 []"
+    text = f"{AWS_KEY} {GITHUB_TOKEN} {AWS_KEY}"
+    assert scrub(text).summary == "3 [github-token:1,aws-key:2]"
+
+
+def test_secret_names():
+    secret = ["GH_TOKEN", "apiKey", "APIKey", "private-key", "PGPASSWORD", "DB_PASS", "basicAuth"]
+    plain = ["author", "GIT_AUTHOR_NAME", "PWD", "OLDPWD", "PATH", "tokenizer", "secretary", "key"]
+    assert list(filter(is_secret_name, secret + plain)) == secret
