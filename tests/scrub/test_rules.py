@@ -212,3 +212,7 @@ def test_secret_names():
     secret = ["GH_TOKEN", "apiKey", "APIKey", "private-key", "PGPASSWORD", "DB_PASS", "basicAuth"]
     plain = ["author", "GIT_AUTHOR_NAME", "PWD", "OLDPWD", "PATH", "tokenizer", "secretary", "key"]
     assert list(filter(is_secret_name, secret + plain)) == secret
+
+
+def test_a_url_within_a_url_loses_only_its_password():
+    assert scrub("https://" * 9 + "a:b@c").text == "https://" * 9 + "a:[REDACTED:url-password]@c"

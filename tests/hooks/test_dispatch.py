@@ -1,0 +1,110 @@
+import json
+import os
+import sys
+from types import SimpleNamespace
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import given
+from hypothesis import strategies as st
+
+from devflow.cli import main
+from devflow.hooks.dispatch import HANDLERS
+from devflow.hooks.protocol import Call, Reply
+from hooks_support import GATE, select
+
+SHELL = {"tool_name": "Bash", "tool_input": {"command": "make"}}
+
+
+def answer(event, payload, host="claude"):
+    result = CliRunner().invoke(main, ["hook", event, "--host", host], input=json.dumps(payload))
+    assert result.exit_code == 0
+    return json.loads(result.stdout) if result.stdout else None
+
+
+def specific(event, **fields):
+    return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": "C", **fields}}
+
+
+DENIAL = specific("PreToolUse", permissionDecision="deny", permissionDecisionReason="D")
+
+
+@pytest.mark.parametrize(
+    ("host", "event", "expected"),
+    [
+        ("claude", "session-start", specific("SessionStart")),
+        ("claude", "pre-tool", DENIAL),
+        ("claude-plugin", "tool-failed", specific("PostToolUseFailure")),
+        ("claude", "stop", {"decision": "block", "reason": "B"}),
+        ("codex", "pre-tool", DENIAL),
+        ("codex", "tool-failed", specific("PostToolUse")),
+        ("gemini", "pre-tool", {"decision": "deny", "reason": "D", **specific("BeforeTool")}),
+        ("gemini", "stop", {"decision": "deny", "reason": "B"}),
+    ],
+)
+def test_each_host_gets_its_own_json(monkeypatch, host, event, expected):
+    monkeypatch.setitem(HANDLERS, event, [lambda _: Reply("C", "D", "B")])
+    assert answer(event, {}, host) == expected
+
+
+def test_replies_are_merged_and_failing_or_noisy_handlers_do_no_harm(monkeypatch):
+    handlers = [lambda _: Reply("A"), lambda _: 1 / 0, sys.exit, print, lambda _: Reply("B")]
+    monkeypatch.setitem(HANDLERS, "session-start", handlers)
+    assert answer("session-start", {}) == specific("SessionStart", additionalContext="A\n\nB")
+
+
+@pytest.mark.parametrize("marker", [".devflow/changes/a/work.yaml", ".devflow/local/origin"])
+def test_the_workflow_hears_only_of_its_projects(folder, monkeypatch, marker):
+    calls = []
+    hooks = SimpleNamespace(tool_failed=calls.append, stop=calls.append)
+    monkeypatch.setitem(sys.modules, "devflow.workflow.hooks", hooks)
+    cwd = {"cwd": str(folder / "src")}
+    folder.write({"src/a.py": ""}).commit()
+    answer("stop", cwd)
+    assert calls == []
+
+    folder.write({marker: ""})
+    answer("stop", {**cwd, "stop_hook_active": True})
+    answer("tool-failed", {**cwd, "tool_name": "mcp__a__b", "tool_input": {"command": "make"}})
+    answer("tool-failed", {**cwd, **SHELL, "error": "No rule"})
+    answer("tool-failed", {**cwd, **SHELL, "tool_response": {"exit_code": 2, "stderr": "No rule"}})
+    failure = Call(folder / "src", **SHELL, command="make", output="No rule")
+    assert calls == [Call(folder / "src", stop_active=True), failure, failure]
+
+
+values = st.recursive(
+    st.none()
+    | st.booleans()
+    | st.integers()
+    | st.text()
+    | st.sampled_from(["Bash", "mcp__jira__a"]),
+    lambda inner: st.lists(inner) | st.dictionaries(st.just("command") | st.text(), inner),
+    max_leaves=4,
+)
+fields = st.sampled_from(["cwd", "source", "tool_name", "tool_input", "error", "tool_response"])
+
+
+@given(st.sampled_from(list(HANDLERS)), values | st.dictionaries(fields, values))
+def test_json_of_any_shape_gets_silence(folder, monkeypatch, event, payload):
+    monkeypatch.chdir(folder.path)
+    assert answer(event, payload) is None
+
+
+@pytest.mark.parametrize("event", [*HANDLERS, "no-such-event"])
+@pytest.mark.parametrize("feed", ["<&-", "</dev/null", "<noise"])
+def test_nothing_fed_to_a_hook_breaks_the_host(folder, home, event, feed):
+    select(home / ".devflow", "jira")
+    folder.write({".devflow/changes/a/work.yaml": "[", "noise": b"\xff\0{["}).commit()
+    assert folder.run("sh", "-c", f'sh "$0" {event} claude {feed}', GATE).stdout == ""
+
+
+@pytest.mark.parametrize("command", ["hook session-start", "hook pre-tool", "scrub --emit a"])
+def test_the_compiler_is_not_imported(folder, home, command):
+    select(home / ".devflow", "jira")
+    folder.write({"a": "Text"}).commit()
+    payload = {"source": "startup", "tool_name": "mcp__jira__add_comment", "tool_input": "Text"}
+    environment = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    result = folder.devflow(*command.split(), input=json.dumps(payload), env=environment)
+    packages = {line.split()[-1].partition(".")[0] for line in result.stderr.splitlines()}
+    assert "devflow" in packages
+    assert "mdsc" not in packages

@@ -1,0 +1,104 @@
+import os
+import shutil
+
+import pytest
+
+from hooks_support import GATE, select
+from support import Folder
+
+SH = shutil.which("sh")
+EVENTS = ["session-start", "pre-tool", "tool-failed", "stop"]
+
+
+@pytest.fixture
+def handed_over(folder, tmp_path):
+    """Runs the gate with nothing on PATH but a `devflow` that repeats its arguments, and fails."""
+    tools = Folder(tmp_path / "bin").write({"devflow": '#!/bin/sh\necho "$@"\nexit 2\n'})
+    (tools / "devflow").chmod(0o755)
+    folder.commit()
+
+    def run(*arguments, cwd=folder.path):
+        environment = os.environ | {"PATH": str(tools.path)}
+        result = folder.run(SH, GATE, *arguments, cwd=cwd, env=environment)
+        assert result.stderr == ""
+        return result.stdout
+
+    return run
+
+
+def children(folder, shell, event):
+    """Whether the gate forked. A child's page faults are added to its parent's /proc entry."""
+    report = 'read -r stat </proc/$$/stat; set -- ${stat##*) }; echo "faults $9"'
+    script = f"trap '{report}' EXIT; . \"$0\""
+    return not folder.run(shell, "-c", script, GATE, event, "claude").stdout.endswith("faults 0\n")
+
+
+@pytest.mark.skipif(not os.path.exists("/proc/self/stat"), reason="needs Linux's /proc")
+@pytest.mark.parametrize("shell", ["sh", "bash"])
+@pytest.mark.parametrize("event", EVENTS)
+def test_no_process_starts_with_github_outside_a_project(folder, home, shell, event):
+    select(home / ".devflow", "github")
+    assert not children(folder, shell, event)
+    folder.write({".devflow/config.yaml": "tracker: github # not jira\n"}).commit()
+    assert not children(folder, shell, event)
+    assert folder.git("status", "--porcelain", "--ignored") == ""
+
+    (folder / ".devflow/changes").mkdir()
+    assert children(folder, shell, event)
+
+
+@pytest.mark.parametrize("marker", [".devflow/changes/a/work.yaml", ".devflow/local/origin"])
+@pytest.mark.parametrize("event", EVENTS)
+def test_hands_over_once_anywhere_in_a_project(folder, home, handed_over, marker, event):
+    select(home / ".devflow", "jira")
+    folder.write({marker: "", "src/deep/a.py": ""})
+    assert handed_over(event, "codex", cwd=folder / "src/deep") == f"hook {event} --host codex\n"
+
+
+def test_a_link_into_a_project_counts(folder, handed_over, tmp_path, monkeypatch):
+    folder.write({".devflow/changes/a": "", "src/a.py": ""})
+    (tmp_path / "link").symlink_to(folder / "src")
+    monkeypatch.setenv("PWD", str(tmp_path / "link"))
+    assert handed_over("stop", cwd=tmp_path / "link") == "hook stop --host claude\n"
+
+
+def test_only_a_git_top_level_other_than_home_is_a_project(folder, home, handed_over):
+    folder.write({".devflow/changes/a": "", "vendor/.git": ""})
+    assert handed_over("stop", cwd=folder / "vendor") == ""
+    Folder(home).write({".devflow/changes/a": ""})
+    assert handed_over("stop", cwd=home) == ""
+    Folder(home).commit()
+    assert handed_over("stop", cwd=home) == ""
+
+
+def test_each_kit_is_asked_only_about_its_own_events(folder, home, handed_over):
+    select(home / ".devflow", "linear")
+    assert [event for event in EVENTS if handed_over(event)] == ["session-start", "pre-tool"]
+    assert handed_over("pre-tool", "claude", "tracker")
+    assert not handed_over("pre-tool", "claude", "workflow")
+    (home / ".devflow/tracker.md").touch()
+    assert not handed_over("session-start")
+
+    shutil.rmtree(home / ".devflow")
+    folder.write({".devflow/changes/a": ""})
+    assert handed_over("pre-tool", "claude", "workflow")
+    assert not handed_over("pre-tool", "claude", "tracker")
+
+
+@pytest.mark.parametrize("config", ["tracker: jira", '\ufefftracker: "linear" # ours\r\na: 1\r\n'])
+def test_a_repositorys_own_tracker_is_guarded(folder, handed_over, config):
+    folder.write({".devflow/config.yaml": config})
+    assert handed_over("pre-tool", "claude", "tracker")
+
+
+def test_is_silent_without_devflow_or_a_home(folder, home):
+    select(home / ".devflow", "jira")
+    for environment in ({"PATH": "/nowhere", "HOME": str(home)}, {"PATH": "/nowhere"}):
+        result = folder.run(SH, GATE, "session-start", "claude", env=environment)
+        assert (result.stdout, result.stderr) == ("", "")
+
+
+@pytest.mark.skipif(not shutil.which("shellcheck"), reason="needs shellcheck")
+def test_is_a_clean_executable_script(folder):
+    assert os.access(GATE, os.X_OK)
+    folder.run("shellcheck", "--shell=sh", GATE)
