@@ -1,4 +1,5 @@
 import hashlib
+import os
 import re
 
 import pytest
@@ -134,3 +135,9 @@ def test_a_fault_inside_prints_no_body(folder, monkeypatch, name, fault, status,
     result = CliRunner().invoke(main, ["scrub", "--emit", str(folder / "a.md")])
     assert (result.exit_code, result.stdout) == (status, printed)
     assert AWS_KEY not in result.stderr
+
+
+def test_a_pipe_is_not_replaced_by_a_file(folder):
+    os.mkfifo(folder / "pipe")
+    folder.write({"a.md": "Text"}).devflow("scrub", "a.md", "pipe", status=3)
+    assert (folder / "pipe").is_fifo()

@@ -1,10 +1,12 @@
 """`devflow scrub`: removes the secrets from a body before it is posted."""
 
 import sys
+from pathlib import Path
 from typing import NoReturn
 
 import click
 
+from devflow import files
 from devflow.scrub.posting import Refusal, emit, prepare, read_body
 from devflow.scrub.truncate import SMALLEST_LIMIT
 
@@ -44,20 +46,12 @@ def command(source: str, target: str | None, emitting: bool, max_chars: int | No
 def _write(text: str, max_chars: int | None, target: str) -> bytes:
     result = prepare(text, max_chars)
     try:
-        _replace(target, result.text.encode())
+        if Path(target).exists() and not Path(target).is_file():
+            _fail(_CANNOT_WRITE, f"cannot write {target}: it is not a regular file")
+        files.replace(Path(target), result.text)
     except OSError as error:
         _fail(_CANNOT_WRITE, f"cannot write {target}: {error.strerror}")
     return f"SCRUB: {result.summary}\n".encode()
-
-
-def _replace(target: str, content: bytes) -> None:
-    import os
-    import tempfile
-
-    with tempfile.TemporaryDirectory(dir=os.path.dirname(target) or ".") as folder:
-        with open(staged := os.path.join(folder, "body"), "wb") as file:
-            file.write(content)
-        os.replace(staged, target)
 
 
 def _fail(status: int, message: str) -> NoReturn:

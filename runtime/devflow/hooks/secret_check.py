@@ -1,7 +1,7 @@
 """Denies a write to Jira or Linear whose arguments still hold a secret."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from devflow.hooks.protocol import Call, Reply
 
@@ -58,7 +58,7 @@ def _texts(value: object, key: str = "") -> Iterator[str]:
     elif isinstance(value, list):
         for item in value:
             yield from _texts(item, key)
-    elif isinstance(value, dict):
+    elif isinstance(value, Mapping):
         for name, item in value.items():
             yield name
             yield from _texts(item, name)
