@@ -14,7 +14,7 @@ find_top() {
     cd -P . 2>/dev/null || return 1
     here=$PWD
     top=$PWD
-    until [ -e "$top/.git" ]; do
+    until [ -f "$top/.git" ] || [ -f "$top/.git/HEAD" ]; do
         case $top in */*) top=${top%/*} ;; *) return 1 ;; esac
     done
     cd -P "${HOME:-/}" 2>/dev/null && home=$PWD || home=

@@ -61,6 +61,12 @@ auth: a=1&token=§
 Secret key: §
 [![cover](badge.svg?token=§)](https://example.com)
 token = "§
+My password is §.
+| token | § |
+headers.set("X-Auth-Token", "§")
+#define API_KEY "§"
+machine example.com login ann password §
+next=%2Fa%3Ftoken%3D§
 """.strip().splitlines()
 ASSIGNMENTS += [
     "a: 1\r\nsecret: §\r\nb: 2\r\n",
@@ -69,6 +75,10 @@ ASSIGNMENTS += [
     "- name: DB_PASSWORD\n  value: §\n",
     '{"name": "DB_PASSWORD", "value": "§"}',
     "token:\xa0§",
+    "“token”: “§”",
+    '\x1b[34;1m"token"\x1b[0m: \x1b[0;32m"§"\x1b[0m',
+    "Token:\n```\n§\n```",
+    'token = (\n    "§"\n)',
 ]
 
 
@@ -91,6 +101,7 @@ def test_assignments(place):
         "[REDACTED:api-key]" + VALUE,
         "a1a1b2b2c3c3d4d4a1b2c3d4a1b2c3d4",
         "hvs." + VALUE,
+        "/sMulGbk4iasednswwFZHel3",
         "john.smith1985xyz",
         VALUE * 40,
     ],
@@ -168,6 +179,7 @@ Token: expires after 30 minutes of inactivity
 The token {SHA} names a commit.
 "auth_error": "Failed after 3 attempts, try again"
 password: hunter2
+See the auth feature/PROJ-1234-Fix-The-Login-Page branch.
 password: onlylettersinthisvalue
 password: a1a1a1a1a1a1a1a1a1a1
 token: ${{GITHUB_TOKEN_NUMBER_2}}

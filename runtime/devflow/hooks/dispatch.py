@@ -10,6 +10,7 @@ from pathlib import Path
 
 from devflow.hooks.protocol import Call, Handler, Reply
 from devflow.hooks.secret_check import deny_secret_write
+from devflow.tracker import repository
 
 
 def _tracker_setup(call: Call) -> Reply:
@@ -30,8 +31,7 @@ def _workflow(name: str, *, shell_only: bool = False) -> Handler:
 
 def _in_devflow_project(cwd: Path) -> bool:
     """The same test as in the shell gate, for the folder that the payload names."""
-    cwd = cwd.resolve()
-    top = next((folder for folder in (cwd, *cwd.parents) if (folder / ".git").exists()), None)
+    top = repository.root(cwd)
     if top is None or top == Path.home().resolve():
         return False
     return (top / ".devflow/changes").is_dir() or (top / ".devflow/local/origin").is_file()

@@ -46,8 +46,8 @@ def read_call(payload: str) -> Call:
 
 
 def write_reply(reply: Reply, event: str, host: str) -> str:
-    """The host's JSON, or nothing when there is nothing to say. Claude Code's form is the default,
-    as Codex and Cursor read it too. Silence, not `allow`, leaves the user's permissions in force."""
+    """The host's JSON, or nothing when there is nothing to say. Claude Code's form is the default:
+    Codex and Cursor read it too. It never says `allow`, which would skip the user's prompt."""
     answer: dict[str, Any] = {}
     specific = {"additionalContext": reply.context} if reply.context and event != "stop" else {}
     if event == "pre-tool" and reply.deny:

@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterator
 
 from devflow.scrub.names import HINT, is_secret_name
-from devflow.scrub.values import Span, is_placeholder, is_random, is_reference
+from devflow.scrub.values import Span, is_placeholder, is_random, is_reference, is_wordy
 
-_KEY = re.compile(
-    rf"""
+_NAME = rf"""
     (?:(?<![\w.\\-])|(?<=\\[nrt])|(?<=\\)(?![nrt]))(?<!\[REDACTED:)
     (?P<name>(?i:(?:api|private|secret|access)[ ](?=key))?(?=[\w.-]*?{HINT})[\w.-]++)
+"""
+_KEY = re.compile(
+    rf"""{_NAME}
     (?:
         [\\"'`*\]]{{0,4}}+[ \t]*+                       # the end of a quoted or bold key
         (?::[ ]?[&\w.\[\]]{{1,15}}+[ ]=|=>|[:?]?=++|:)  # the first has a type: `key: str = v`
@@ -17,9 +19,18 @@ _KEY = re.compile(
         (?:[ ]*+[|>][+-]?\r?\n|\r?\n(?=[ \t]++(?:["'](?!["'])|[^\s:]++(?:[\r\n]|\Z))))?
       | "?,?\s{{1,40}}+[+-]?[ ]*+"?value"?[:=]          # `name: DB_PASSWORD`, then `value: v`
       | (?P<tag>>)
-      | (?P<space>[ ])(?!-)
+      | (?P<space>[ ])(?!-)                             # `--token v`
     )
     [ \t\xa0]*+(?:[bfru@]?(?P<quote>\\?["'`])(?:(?P=quote){{2}})?)?(?i:(?:bearer|basic|token)[ ])?
+    """,
+    re.VERBOSE | re.ASCII,
+)
+
+# A name and a value with no `=` between them: in a sentence, a table, a call or on the next line.
+_MENTION = re.compile(
+    rf"""{_NAME}
+    (?:[\s"'`:=,|(\[\]*\\\xa0\u2018-\u201d\uff1a]|(?:is|was)\b|%3D|\x1b\[[0-9;]*+m){{1,30}}+
+    (?=(?P<value>[\w+/-]{{16,}}+(?:\.[\w+/-]++)*+=*+))
     """,
     re.VERBOSE | re.ASCII,
 )
@@ -45,6 +56,26 @@ def find_assigned(text: str) -> Iterator[Span]:
         if span := _secret_after(key):
             yield span
         position = span[1] if span else key.end("name")
+
+
+def find_mentioned(text: str) -> Iterator[Span]:
+    """Here a name is weak evidence, so the value must look like no hash, branch or identifier."""
+    position = 0
+    while mention := _MENTION.search(text, position):
+        value, position = mention["value"], mention.end()
+        mixed_case = value not in (value.lower(), value.upper())
+        if (
+            mixed_case
+            and is_secret_name(mention["name"])
+            and is_random(value)
+            and not _has_words(value)
+        ):
+            yield mention.span("value")
+            position = mention.end("value")
+
+
+def _has_words(value: str) -> bool:
+    return is_wordy(re.sub("[0-9]", "_", value))
 
 
 def _secret_after(key: re.Match[str]) -> Span | None:

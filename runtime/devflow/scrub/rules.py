@@ -7,7 +7,7 @@ can start only where a run starts, or stops at the next place where it could sta
 import re
 from collections.abc import Callable, Iterator
 
-from devflow.scrub.assignments import find_assigned
+from devflow.scrub.assignments import find_assigned, find_mentioned
 from devflow.scrub.private_keys import find_private_keys
 from devflow.scrub.values import MARKER, Span, is_placeholder, is_random, is_reference, is_wordy
 
@@ -89,4 +89,5 @@ RULES: list[tuple[str, Finder]] = [
         _matches("ookie: ", r"""[Cc]ookie: ([\w.-]{1,80}+=[^\r\n"'`\\]++)""", _holds_a_token),
     ),
     ("secret-assignment", find_assigned),
+    ("secret-assignment", find_mentioned),
 ]

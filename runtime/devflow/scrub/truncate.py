@@ -53,9 +53,9 @@ def truncate(text: str, limit: int) -> str:
     closer, opener = _open_fence(text, head), _open_fence(text, tail)
     if len(closer + opener) > fences:
         closer = opener = ""
-    start = text[:head].removesuffix("\n") + "\n" if head else ""
+    opening = text[:head].removesuffix("\n") + "\n" if head else ""
     notice = _NOTICE.format(tail - head - sum(map(len, middle)))
-    return "".join([start, closer, notice, *middle, opener, text[tail:]])
+    return "".join([opening, closer, notice, *middle, opener, text[tail:]])
 
 
 def _landmarks(text: str, start: int, end: int) -> list[Span]:

@@ -49,10 +49,13 @@ def is_reference(value: str) -> bool:
 def is_wordy(value: str) -> bool:
     """Whether a person made this out of words. Random text falls into much shorter parts."""
     parts = WORD.findall(value)
-    lengths = [len(part) for part in parts if part.isalpha()]
-    numbers = len(parts) - len(lengths)
+    words = [part for part in parts if part.isalpha()]
+    letters = "".join(words).lower()
     return (
-        bool(lengths) and numbers <= 2 and max(lengths) <= 15 and sum(lengths) >= 3.4 * len(lengths)
+        len(parts) - len(words) <= 2
+        and 0 < max(map(len, words), default=0) <= 15
+        and len(letters) >= 3.4 * len(words)
+        and sum(map(letters.count, "aeiouy")) >= len(letters) / 4
     )
 
 
