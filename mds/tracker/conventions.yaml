@@ -108,7 +108,7 @@ sections:
     fields:
       - name: rung
         hint: "{entity-property, comment-edit-in-place, authored-marker or post-with-warning}"
-        pattern: entity-property|comment-edit-in-place|authored-marker|post-with-warning
+        pattern: probe|entity-property|comment-edit-in-place|authored-marker|post-with-warning
         default: probe
         labelled: true
         many: false

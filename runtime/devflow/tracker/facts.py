@@ -12,6 +12,7 @@ DEFAULT_PROVIDER = "github"
 YamlLoader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 _SHOWN_LENGTH = 40
+_UUID = "[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 
 
 class Provider(NamedTuple):
@@ -22,6 +23,16 @@ class Provider(NamedTuple):
     def keyed(self) -> bool:
         """Whether its references carry a project key, and so whether it has conventions."""
         return bool(self.facts["key_grammar"])
+
+    def parse(self, text: str) -> str | None:
+        """The reference in its one normal form, or None if it is not in this grammar."""
+        if self.facts["uuid_refs"] and matches(_UUID, text):
+            return text.lower()
+        if self.facts["uppercase_refs"] and text.isascii():
+            text = text.upper()
+        if not matches(self.facts["ref_grammar"], text):
+            return None
+        return text if self.keyed else "#" + text.removeprefix("#")
 
 
 @cache

@@ -1,0 +1,212 @@
+"""`devflow tracker`: choosing a tracker, and the commands that the kit's prompts call."""
+
+import json
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO, NoReturn
+
+import click
+
+from devflow.tracker import conventions, facts, repository, resolution, selection, state
+
+_json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+
+
+def _provider_id(_context: click.Context, _option: click.Parameter, value: str | None) -> object:
+    try:
+        return None if value is None else selection.validate(value)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from error
+
+
+@click.group("tracker", invoke_without_command=True, no_args_is_help=True)
+@click.option("--status", is_flag=True, help="Show the selection and the conventions file.")
+@click.option("--set", "choice", metavar="ID", callback=_provider_id, help="Select a tracker.")
+@_json_option
+@click.pass_context
+def command(context: click.Context, status: bool, choice: str | None, as_json: bool) -> None:
+    """Choose an issue tracker, or run a step for the Git and Tracker agents."""
+    context.with_resource(_clear_errors())
+    if context.invoked_subcommand:
+        if status or choice or as_json:
+            raise click.UsageError("put options after the command; --status and --set take none")
+        return
+    if status == (choice is not None):
+        raise click.UsageError("give either --status or --set ID")
+    if choice:
+        for note in selection.apply(choice):
+            click.echo(note, err=True)
+    else:
+        selection.rearm()
+    _show({"provider": selection.saved(), **_conventions_status()}, as_json)
+
+
+@command.command()
+@click.option("--ref", default="", help="The issue being worked on; it decides the project key.")
+@_json_option
+def resolve(ref: str, as_json: bool) -> None:
+    """Print this repository's tracker, its references folder and its conventions."""
+    _show(resolution.report(resolution.resolve(Path.cwd(), ref)), as_json)
+
+
+@command.command()
+@click.argument("given", metavar="[REF]...", nargs=-1)
+@click.option("--own", is_flag=True, help="Drop references to other projects and trackers.")
+@click.option("--from-branch", is_flag=True, help="Add the reference in the current branch's name.")
+@click.option("--from-commits", metavar="RANGE", help="Add the references that commits close.")
+@click.option(
+    "--type",
+    "kind",
+    type=click.Choice(["feature", "fix", "docs", "refactor", "chore"]),
+    help="Print a branch name of this type.",
+)
+@click.option("--title", help="Print a branch name with a slug of this text.")
+@click.option("--query", is_flag=True, help="Print the one query that fetches them all.")
+@_json_option
+def refs(
+    given: tuple[str, ...],
+    own: bool,
+    from_branch: bool,
+    from_commits: str | None,
+    kind: str | None,
+    title: str | None,
+    query: bool,
+    as_json: bool,
+) -> None:
+    """Check issue references, and build the branch name, PR link and query for them."""
+    from devflow.tracker import references
+
+    cwd = Path.cwd()
+    tracker = resolution.resolve(cwd)
+    words = references.split(given)
+    if from_branch:
+        words += references.in_branch(cwd, tracker)
+    if from_commits is not None:
+        words += references.in_commits(cwd, from_commits, tracker)
+    parsed = references.parse(words, tracker, own)
+    result: dict[str, object] = {"refs": parsed.refs}
+    if kind or title is not None:
+        first = next(iter(parsed.refs), None)
+        result["branch"] = references.branch_name(kind or "feature", title or "", first, tracker)
+    result["pr-link"] = ", ".join(references.pr_links(parsed.refs, tracker)) or None
+    if query:
+        result["query"] = references.batch_query(parsed.refs, tracker) if parsed.refs else None
+    _show({**result, "status": parsed.status, "degraded": parsed.degraded}, as_json)
+
+
+@command.command()
+@click.argument("kind", type=click.Choice(["shipped", "wave", "traceability"]))
+@click.argument("value")
+def marker(kind: str, value: str) -> None:
+    """Print the first line of a comment, for a version, a wave id or an issue reference."""
+    from devflow.tracker import markers
+
+    try:
+        click.echo(markers.build(kind, value, resolution.resolve(Path.cwd()).provider))
+    except markers.BadValue as error:
+        _refuse(error)
+
+
+@command.command()
+@click.option("--refresh", "token", metavar="TOKEN", help="Keep a claim that you hold alive.")
+def claim(token: str | None) -> None:
+    """Take the right to write the conventions file, and print its token."""
+    from devflow.tracker import publishing
+
+    try:
+        if token is None:
+            token = publishing.claim()
+        else:
+            publishing.refresh(token)
+    except publishing.Refused as error:
+        _refuse(error)
+    click.echo(f"CLAIMED {token}")
+
+
+@command.command()
+@click.argument("token")
+@click.argument("draft", type=click.File("rb"), default="-")
+@click.option("--provider", metavar="ID", required=True, callback=_provider_id)
+def write(token: str, draft: BinaryIO, provider: str) -> None:
+    """Validate and scrub a draft of the conventions, and publish it unless a file exists."""
+    from devflow.tracker import publishing
+
+    tracker = facts.providers()[provider]
+    if not tracker.keyed:
+        raise click.UsageError(f"{provider} has no conventions file")
+    content = draft.read(conventions.MOST_BYTES + 1)
+    if len(content) > conventions.MOST_BYTES:
+        _refuse("INVALID (the draft is over 1 MiB)")
+    root = repository.root(Path.cwd()) or Path.cwd()
+    try:
+        discarded = publishing.write(token, tracker, root, content.decode("utf-8-sig"))
+    except UnicodeError:
+        _refuse("INVALID (the draft is not UTF-8)")
+    except publishing.Refused as error:
+        _refuse(error)
+    click.echo("WRITTEN")
+    if discarded:
+        _show({"discarded": discarded}, as_json=False)
+
+
+@command.command()
+@click.argument("token")
+def release(token: str) -> None:
+    """Give up a claim that you hold."""
+    from devflow.tracker import publishing
+
+    try:
+        publishing.release(token)
+    except publishing.Refused as error:
+        _refuse(error)
+    click.echo("RELEASED")
+
+
+def _conventions_status() -> dict[str, object]:
+    path = state.path(state.CONVENTIONS)
+    try:
+        stored = conventions.read(path)
+    except FileNotFoundError:
+        return {"conventions": "absent", "path": str(path)}
+    except conventions.Unreadable as error:
+        return {"conventions": "unreadable", "path": str(path), "problem": str(error)}
+    return {
+        "conventions": "present",
+        "path": str(path),
+        "written-for": stored.provider.id,
+        "inferred-from": facts.printable(stored.inferred_from[:300]),
+    }
+
+
+def _show(result: Mapping[str, object], as_json: bool) -> None:
+    for line in [json.dumps(result)] if as_json else _lines(result):
+        click.echo(line)
+
+
+def _lines(result: Mapping[str, object]) -> Iterator[str]:
+    for name, value in result.items():
+        if isinstance(value, dict):
+            yield from _lines(value)
+        elif not isinstance(value, list):
+            yield f"{name}: {value or 'none'}"
+        elif name == "degraded":
+            yield from map(facts.degraded, value)
+        else:
+            yield f"{name}: {' '.join(value) or 'none'}"
+
+
+def _refuse(answer: object) -> NoReturn:
+    click.echo(str(answer))
+    sys.exit(1)
+
+
+@contextmanager
+def _clear_errors() -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise  # click ends quietly on this
+    except (OSError, repository.GitError) as error:
+        raise click.ClickException(str(error)) from error
