@@ -228,3 +228,8 @@ def test_secret_names():
 
 def test_a_url_within_a_url_loses_only_its_password():
     assert scrub("https://" * 9 + "a:b@c").text == "https://" * 9 + "a:[REDACTED:url-password]@c"
+
+
+def test_a_value_that_holds_another_keys_secret_goes_whole():
+    text = "auth=1" * 99 + f"auth={VALUE}"
+    assert scrub(text) == ("auth=[REDACTED:secret-assignment]", {"secret-assignment": 1})

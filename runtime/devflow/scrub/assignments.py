@@ -51,11 +51,19 @@ _MAY_HOLD_SPACES = ("password", "passwd", "passphrase", "secret")
 
 
 def find_assigned(text: str) -> Iterator[Span]:
-    position = 0
+    # A value that holds another key's secret goes whole. Otherwise the marker could make it look
+    # random on the next pass, and then the value around that one, and so on.
+    position = outer_start = outer_end = 0
     while key := _KEY.search(text, position):
-        if span := _secret_after(key):
-            yield span
-        position = span[1] if span else key.end("name")
+        position, start = key.end("name"), key.end()
+        if not _assigns_a_secret_name(key):
+            continue
+        if start >= outer_end:
+            outer_start, outer_end = start, _value_end(key, len(text))
+        if _is_secret(key["name"], text[start : _value_end(key, start + _JUDGED)]):
+            position = outer_end = max(outer_end, _value_end(key, len(text)))
+            value = text[outer_start:outer_end]
+            yield outer_start, outer_start + len(value if key["quote"] else value.rstrip(",;.)]}"))
 
 
 def find_mentioned(text: str) -> Iterator[Span]:
@@ -78,23 +86,19 @@ def _has_words(value: str) -> bool:
     return is_wordy(re.sub("[0-9]", "_", value))
 
 
-def _secret_after(key: re.Match[str]) -> Span | None:
-    text, name, quote, start = key.string, key["name"], key["quote"], key.end()
+def _assigns_a_secret_name(key: re.Match[str]) -> bool:
+    text, name = key.string, key["name"]
     if key["space"] and not (name[0] == "-" or text.endswith(_TAKES_A_SPACE, 0, key.start())):
-        return None
+        return False
     if key["tag"] and not text.endswith("<", 0, key.start()):
-        return None
-    extent = _QUOTED_VALUES.get(quote, _ESCAPED_VALUE) if quote else _BARE_VALUE
-    value = _read(extent, text, start, start + _JUDGED)
-    if not is_secret_name(name) or not _is_secret(name, value):
-        return None
-    value = _read(extent, text, start, len(text))
-    return start, start + len(value if quote else value.rstrip(",;.)]}") or value)
+        return False
+    return is_secret_name(name)
 
 
-def _read(extent: re.Pattern[str], text: str, start: int, end: int) -> str:
-    match = extent.match(text, start, end)
-    return match[0] if match else ""
+def _value_end(key: re.Match[str], limit: int) -> int:
+    extent = _QUOTED_VALUES.get(key["quote"], _ESCAPED_VALUE) if key["quote"] else _BARE_VALUE
+    value = extent.match(key.string, key.end(), limit)
+    return value.end() if value else key.end()
 
 
 def _is_secret(name: str, value: str) -> bool:

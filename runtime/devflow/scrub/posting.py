@@ -29,7 +29,7 @@ def read_body(path: str) -> str:
             raise Refusal(BAD_INPUT, "input-too-large", "it is larger than 1 MiB")
         # UTF-16 can pass for UTF-8, with a NUL inside every secret to hide it.
         if b"\0" in content:
-            raise UnicodeError
+            raise Refusal(BAD_INPUT, "input-unreadable", "it has NUL bytes; save it as UTF-8 text")
         return content.decode("utf-8-sig")
     except OSError as error:
         raise Refusal(BAD_INPUT, "input-unreadable", error.strerror or str(error)) from error
