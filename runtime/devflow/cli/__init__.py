@@ -1,4 +1,7 @@
-"""The `devflow` command. Each module of this package is a subcommand, named `command`."""
+"""The `devflow` command.
+
+Each module of this package is a subcommand, named `command`. The workflow's come from its table.
+"""
 
 import importlib
 import os
@@ -10,14 +13,24 @@ class _LazyGroup(click.Group):
     """Imports only the subcommand that runs, because hooks pay for start-up on every call."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        names = os.listdir(os.path.dirname(__file__))
-        return sorted(name.removesuffix(".py") for name in names if not name.startswith("_"))
+        return sorted([*_modules(), *_workflow_commands()])
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.list_commands(ctx):
-            return None
+        if cmd_name not in _modules():
+            return _workflow_commands().get(cmd_name)
         command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
         return command
+
+
+def _modules() -> list[str]:
+    names = os.listdir(os.path.dirname(__file__))
+    return [name.removesuffix(".py") for name in names if not name.startswith("_")]
+
+
+def _workflow_commands() -> dict[str, click.Command]:
+    from devflow.cli._workflow import COMMANDS
+
+    return COMMANDS
 
 
 @click.group(cls=_LazyGroup)

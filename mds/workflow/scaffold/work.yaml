@@ -1,0 +1,5 @@
+format: 1
+kind: $kind
+risk: $risk
+# `devflow render plan` describes an item's keys.
+items:

@@ -1,0 +1,84 @@
+"""What git knows about a checkout. Nothing in `.devflow/` counts as a change."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from devflow.workflow.refusals import refusal
+
+
+class Checkout(NamedTuple):
+    worktree: str  # a split worktree's path from the original checkout, for which it is empty
+    head: str  # empty before the first commit
+    fingerprint: str
+    dirty: tuple[str, ...]
+
+
+def git(top: Path, *arguments: str, check: bool = True, **variables: str) -> str:
+    """Git's output. A failure is a refusal, or without `check` the empty string."""
+    try:
+        result = subprocess.run(
+            ["git", "--no-optional-locks", *arguments],
+            cwd=top,
+            env=os.environ | variables,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+        )
+    except OSError as error:
+        raise refusal("git", f"cannot run git: {error.strerror}", "install git") from None
+    if result.returncode and check:
+        reason = " ".join(result.stderr.decode(errors="replace").split())
+        raise refusal("git", f"git failed: {reason}", "check that `git status` works here")
+    return "" if result.returncode else result.stdout.decode(errors="replace").rstrip("\n")
+
+
+def inspect(top: Path, worktree: str = "") -> Checkout:
+    options = ("--porcelain", "-z", "--no-renames", "-uall", "--ignore-submodules=none")
+    dirty = _ours([entry[3:] for entry in git(top, "status", *options).split("\0")])
+    return Checkout(worktree, resolve(top, "HEAD"), fingerprint(top), dirty)
+
+
+def fingerprint(top: Path) -> str:
+    """The tree hash of all unignored files, staged in a scratch index and object store."""
+    paths = git(top, "rev-parse", "--git-path", "index", "--git-path", "objects")
+    index, objects = (top / path for path in paths.split("\n"))
+    with tempfile.TemporaryDirectory(prefix="devflow-") as scratch:
+        if index.exists():
+            # The copy saves hashing unchanged files; git needs its time to spot a same-second edit.
+            shutil.copy2(index, f"{scratch}/index")
+        quoted = str(objects).replace("\\", "\\\\").replace('"', '\\"')
+
+        def staging(*arguments: str) -> str:
+            return git(
+                top,
+                *("-c", "core.splitIndex=false", "-c", "core.safecrlf=false", *arguments),
+                check=True,
+                GIT_INDEX_FILE=f"{scratch}/index",
+                GIT_OBJECT_DIRECTORY=scratch,
+                GIT_ALTERNATE_OBJECT_DIRECTORIES=f'"{quoted}"',
+            )
+
+        staging("add", "--all")
+        staging("rm", "-rfq", "--cached", "--sparse", "--ignore-unmatch", ".devflow")
+        return staging("write-tree")
+
+
+def resolve(top: Path, revision: str) -> str:
+    """The full hash of a commit, or the empty string."""
+    arguments = ("--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+    return git(top, "rev-parse", *arguments, check=False)
+
+
+def contains(top: Path, descendant: str, commit: str) -> bool:
+    return git(top, "merge-base", descendant, commit, check=False) == commit
+
+
+def changed_files(top: Path, base: str, head: str) -> tuple[str, ...]:
+    return _ours(git(top, "diff-tree", "-r", "-z", "--name-only", base, head).split("\0"))
+
+
+def _ours(paths: list[str]) -> tuple[str, ...]:
+    return tuple(sorted({path for path in paths if path and not path.startswith(".devflow/")}))

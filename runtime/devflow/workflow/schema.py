@@ -1,0 +1,145 @@
+"""The files that people and agents write."""
+
+import hashlib
+import posixpath
+import re
+import sys
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct, field, json
+
+FORMAT = 1
+PLAN, CHANGE = "plan", "change"  # the scopes that are not items
+NAME_RULE = "use up to 64 letters, digits, `-`, `_` and `.`, and start with a letter or digit"
+
+_THIS_PLATFORM = {sys.platform, {"darwin": "macos", "win32": "windows"}.get(sys.platform)}
+
+Text = Annotated[str, Meta(min_length=1)]
+Size = Annotated[int, Meta(gt=0)]
+Risk = Literal["normal", "high"]
+
+
+class Record(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    pass
+
+
+class Gate(Record, frozen=True):
+    run: Annotated[tuple[str, ...], Meta(min_length=1)]
+    timeout: Annotated[float, Meta(gt=0, le=86_400)] = 600
+
+
+class Budgets(Record, frozen=True):
+    plan: Size = 24_000
+    run: Size = 12_000
+    audit: Size = 20_000
+    handoff: Size = 3_000
+
+
+class Config(Record, frozen=True):
+    format: Literal[1] = 1
+    gates: dict[str, Gate] = field(default_factory=dict)
+    budgets: Budgets = Budgets()
+    extension: str | None = None
+    tracker: Any = None  # the tracker kit reads and checks it
+
+
+class Criterion(Record, frozen=True):
+    text: Text
+    gate: str | None = None
+
+
+class Item(Record, frozen=True):
+    id: str
+    goal: Text
+    accept: tuple[Criterion, ...]
+    risk: Risk = "normal"
+    needs: tuple[str, ...] = ()
+    refs: tuple[str, ...] = ()
+    paths: tuple[Text, ...] = ()
+    premises: tuple[Text, ...] = ()
+    fixes: tuple[str, ...] = ()
+
+    @property
+    def digest(self) -> str:
+        return digest(json.encode(self).decode())
+
+
+class Work(Record, frozen=True):
+    format: Literal[1]
+    kind: Literal["build", "quick", "review"] = "build"
+    risk: Risk = "normal"
+    extension: str | None = None
+    gates: dict[str, Gate] = field(default_factory=dict)
+    items: tuple[Item, ...] = ()
+
+
+class Pitfall(Record, frozen=True):
+    id: str
+    trap: Text
+    instead: Text
+    paths: tuple[Text, ...] = ()
+    platforms: tuple[Literal["linux", "macos", "darwin", "windows", "win32"], ...] = ()
+    deny: Text | None = None
+    detect: Text | None = None
+
+    def applies(self, paths: Sequence[str] = ()) -> bool:
+        here = not self.platforms or not _THIS_PLATFORM.isdisjoint(self.platforms)
+        return here and overlap(self.paths, paths)
+
+
+class Pitfalls(Record, frozen=True):
+    format: Literal[1]
+    pitfalls: tuple[Pitfall, ...] = ()
+
+
+class Finding(Record, frozen=True):
+    id: str
+    type: Literal["defect", "unproven", "question"]
+    severity: Literal["blocker", "major", "minor"]
+    expected: Text
+    actual: Text
+    evidence: tuple[str, ...] = ()
+
+    @property
+    def blocks(self) -> bool:
+        return self.severity != "minor"
+
+
+class Audit(Record, frozen=True):
+    format: Literal[1]
+    scope: str
+    round: Size
+    subject: Text
+    prior: dict[str, str] = field(default_factory=dict)
+    findings: tuple[Finding, ...] = ()
+
+
+def digest(*texts: str) -> str:
+    return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:12]
+
+
+def is_name(name: str) -> bool:
+    """Whether it is safe as a file name, in a branch name and on a command line."""
+    well_formed = re.fullmatch(r"[^\W_][\w.-]{0,63}", name) is not None
+    return well_formed and ".." not in name and not name.endswith((".", ".lock"))
+
+
+def leaves_repository(path: str) -> bool:
+    return re.match(r"/|~/|[A-Za-z]:/|\.\./", _normal(path) + "/") is not None
+
+
+def overlap(some: Sequence[str], others: Sequence[str]) -> bool:
+    """Whether two lists of paths can name one file. An empty list stands for every file."""
+    ours, theirs = map(_prefix, some or ["."]), [_prefix(path) for path in others or ["."]]
+    return any(a.startswith(b) or b.startswith(a) for a in ours for b in theirs)
+
+
+def _normal(path: str) -> str:
+    return posixpath.normpath(path.replace("\\", "/"))
+
+
+def _prefix(path: str) -> str:
+    """Ends in a slash, so that `src/a` does not cover `src/ab`. A glob stands for its folder."""
+    folder = re.sub(r"[^/]*[*?].*", "", _normal(path) + "/")
+    return "" if folder == "./" else folder

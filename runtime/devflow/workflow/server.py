@@ -1,0 +1,100 @@
+"""The command table as an MCP server. Commands that share a first word are one tool."""
+
+from collections.abc import Mapping
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import anyio
+import msgspec
+from mcp import types
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+from devflow.workflow.commands import Result
+from devflow.workflow.refusals import bad_usage, choices
+from devflow.workflow.table import TABLE, Command, Parameter, execute, refused
+
+Actions = dict[str, Command]  # by the tool's `action` argument, which is empty if it has none
+
+
+def _tools() -> dict[str, Actions]:
+    groups: dict[str, Actions] = {}
+    for command in TABLE:
+        if command.served:
+            first, _, action = command.words.partition(" ")
+            groups.setdefault(first, {})[action] = command
+    tools: dict[str, Actions] = {}
+    for name, actions in groups.items():
+        only, *others = actions.values()
+        tools |= {name: actions} if others else {only.words.replace(" ", "_"): {"": only}}
+    return tools
+
+
+TOOLS = _tools()
+
+
+def _definition(name: str, actions: Actions) -> types.Tool:
+    properties = {p.name: _schema(p) for command in actions.values() for p in command.parameters}
+    if "" in actions:
+        description, required = actions[""].help, _required(actions[""])
+    else:
+        description = " ".join(
+            f"{action}({', '.join(_required(command))}): {command.help}"
+            for action, command in actions.items()
+        )
+        properties = {"action": {"type": "string", "enum": list(actions)}, **properties}
+        required = ["action"]
+    schema = {"type": "object", "properties": properties, "required": required}
+    return types.Tool(name=name, description=description, input_schema=schema)
+
+
+def _required(command: Command) -> list[str]:
+    return [parameter.name for parameter in command.parameters if parameter.required]
+
+
+def _schema(parameter: Parameter) -> dict[str, Any]:
+    limits = {"enum": list(parameter.choices)} if parameter.choices else {}
+    shape = {"items": {"type": "string", **limits}} if parameter.type == "array" else limits
+    return {"type": parameter.type, **shape, "description": parameter.help}
+
+
+def _call(name: str, given: Mapping[str, Any]) -> Result:
+    if name not in TOOLS:
+        return refused(bad_usage(f"there is no tool `{name}`", choices(name, TOOLS)))
+    actions, arguments = TOOLS[name], dict(given)
+    action = "" if "" in actions else str(arguments.pop("action", None))
+    if action not in actions:
+        return refused(bad_usage(f"`action` must be {' or '.join(actions)}"))
+    return execute(actions[action], Path(), arguments)
+
+
+async def _list_tools(context: object, params: object) -> types.ListToolsResult:
+    return types.ListToolsResult(tools=[_definition(*tool) for tool in TOOLS.items()])
+
+
+async def _call_tool(context: object, params: types.CallToolRequestParams) -> types.CallToolResult:
+    # In a thread, so that the server still answers while a gate runs.
+    result = await anyio.to_thread.run_sync(_call, params.name, params.arguments or {})
+    text = msgspec.json.encode(result.as_data()).decode()
+    return types.CallToolResult(
+        content=[types.TextContent(type="text", text=text)],
+        structured_content=msgspec.json.decode(text),
+        is_error=result.status != 0,
+    )
+
+
+async def _serve() -> None:
+    server: Server[Any] = Server(
+        "devflow",
+        version=version("mdsc"),
+        instructions="Call `status` to learn the next action, then `render` for its prompt.",
+        on_list_tools=_list_tools,
+        on_call_tool=_call_tool,
+    )
+    async with stdio_server() as (incoming, outgoing):
+        await server.run(incoming, outgoing, server.create_initialization_options())
+
+
+def serve() -> None:
+    anyio.run(_serve)
