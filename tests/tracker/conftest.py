@@ -1,0 +1,3 @@
+from tracker_support import machine
+
+__all__ = ["machine"]
