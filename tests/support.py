@@ -41,6 +41,7 @@ class Folder:
             [str(word) for word in command], capture_output=True, encoding="utf-8", **options
         )
         assert "Traceback (most recent call last)" not in result.stderr, result.stderr
+        assert "internal error" not in result.stderr + result.stdout, result.stderr
         assert status in (None, result.returncode), result.stdout + result.stderr
         return result
 

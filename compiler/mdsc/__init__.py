@@ -7,23 +7,28 @@ if TYPE_CHECKING:
     from mdsc.diagnostics import Diagnostic, MdsError
     from mdsc.language.compiler import Compiler, Result, compile_file, compile_source
     from mdsc.language.rendering import Message
+    from mdsc.pipeline import Build, Project
 
 # Each name is imported on first use, so that a command loads only what it needs.
 _HOMES = {
+    "Build": "pipeline",
     "Compiler": "language.compiler",
     "Diagnostic": "diagnostics",
     "MdsError": "diagnostics",
     "Message": "language.rendering",
+    "Project": "pipeline",
     "Result": "language.compiler",
     "compile_file": "language.compiler",
     "compile_source": "language.compiler",
 }
 
 __all__ = [
+    "Build",
     "Compiler",
     "Diagnostic",
     "MdsError",
     "Message",
+    "Project",
     "Result",
     "compile_file",
     "compile_source",

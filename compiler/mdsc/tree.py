@@ -2,12 +2,15 @@
 
 import errno
 import os
+import posixpath
+import re
 from pathlib import Path
 
 from mdsc import limits
-from mdsc.diagnostics import Source
+from mdsc.diagnostics import Source, suggest
 
 PROJECT_FILE = "mdsc.yaml"
+_UNSAFE = re.compile(r"/(?:\.{0,2}/|\.[gG][iI][tT]/|\.mdsc-)|[\x00-\x1f\\]")
 
 
 def find_root(folder: str | os.PathLike[str]) -> str:
@@ -20,6 +23,11 @@ def find_root(folder: str | os.PathLike[str]) -> str:
             if any(os.access(f"{candidate}/{marker}", os.F_OK) for marker in markers):
                 return candidate
     return folders[0]
+
+
+def is_safe_path(path: str) -> bool:
+    """Whether a relative path stays below its folder, and clear of git's files and our own."""
+    return not _UNSAFE.search(f"/{path}/")
 
 
 def outside_root() -> OSError:
@@ -67,6 +75,9 @@ class Tree:
         finally:
             os.close(descriptor)
 
+    def exists(self, name: str) -> bool:
+        return os.path.lexists(self._prefix + name)
+
     def is_executable(self, name: str) -> bool:
         return bool(os.stat(self._prefix + name).st_mode & 0o100)
 
@@ -82,6 +93,14 @@ class Tree:
 
     def source(self, name: str) -> Source:
         return Source.decode(name, self.read(name, limits.SOURCE_BYTES))
+
+    def suggest(self, name: str) -> str | None:
+        """A "did you mean" hint for a file that is not there."""
+        folder, wanted = posixpath.split(posixpath.normpath(name))
+        if name.startswith("/") or folder.startswith("..") or "\0" in name:
+            return None
+        others = {posixpath.basename(each) for each in self.walk(folder, depth=1)}
+        return None if wanted in others else suggest(wanted, others)
 
     def forget(self) -> None:
         """Drop what is remembered about folders, because they may have changed."""

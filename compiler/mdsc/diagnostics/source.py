@@ -54,6 +54,10 @@ class Source:
             self._line = (line, self.text[start:] if end < 0 else self.text[start:end])
         return Location(self.name, line, offset - start + 1, length, self._line[1])
 
+    def offset_of(self, location: Location) -> int:
+        self.line_of(0)
+        return self._line_starts[location.line - 1] + location.column - 1
+
     def error(
         self, offset: int, code: str, message: str, hint: str | None = None, length: int = 1
     ) -> Diagnostic:

@@ -23,6 +23,7 @@ from mdsc.language.expressions import (
     Not,
     QualifiedCall,
     Variable,
+    variable,
 )
 from mdsc.language.nodes import Fault, Node
 from mdsc.language.scanner import STRING
@@ -175,7 +176,7 @@ class ExpressionParser:
             fields.append(self.name("a field's name"))
         node: Expression
         if self.token != "(":
-            node = Variable(self.source, start, self.after, name, tuple(fields), is_local)
+            node = variable(self.source, start, self.after, name, fields, is_local)
             if is_local:
                 return node
         elif len(fields) > 1:

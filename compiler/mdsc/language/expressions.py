@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from mdsc.diagnostics import suggest
+from mdsc.diagnostics import Source, suggest
 from mdsc.language.builtins import BUILTINS
 from mdsc.language.nodes import Fault, Node
 from mdsc.language.values import Refusal, check_size, identity, is_true, kind_of
@@ -59,6 +59,23 @@ class Variable(Expression):
         known = [str(key) for key in value]
         hint = suggest(field, known) or f"its fields are: {', '.join(known[:20]) or 'none'}"
         return self.fault("undefined-field", f"`{owner}` has no field `{field}`", hint)
+
+
+class CapabilityTest(Variable):
+    """`provider.can.name`, which counts as a use of that capability."""
+
+    def evaluate(self, run: Run, module: Module, local: Locals) -> Any:
+        owner = local[self.name] if self.is_local else run.variables.get(self.name)
+        if label := getattr(owner, "label", None):
+            run.reached.add((label, self.fields[1]))
+        return super().evaluate(run, module, local)
+
+
+def variable(
+    source: Source, start: int, end: int, name: str, fields: list[str], is_local: bool
+) -> Variable:
+    kind = CapabilityTest if len(fields) == 2 and fields[0] == "can" else Variable
+    return kind(source, start, end, name, tuple(fields), is_local)
 
 
 class Call(Expression):

@@ -1,10 +1,10 @@
 """Find, parse and link modules, each once."""
 
 import posixpath
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from mdsc import limits
-from mdsc.diagnostics import Diagnostic, Location, MdsError, suggest
+from mdsc.diagnostics import Diagnostic, Location, MdsError
 from mdsc.language.linker import link
 from mdsc.language.modules import Module
 from mdsc.language.nodes import Node
@@ -19,12 +19,12 @@ class Loader:
         self.modules: dict[str, Module] = {}
         self._chain: list[str] = []
 
-    def load(self, name: str, named_at: Location | None = None) -> Module:
+    def load(self, name: str, named_at: Callable[[], Location] | None = None) -> Module:
         """The module in a file. It never raises: problems are in the module's diagnostics."""
         try:
             return self._load(self.tree.resolve(name))
         except OSError as error:
-            problems = [self._unreadable(name, error, named_at)]
+            problems = [self._unreadable(name, error, named_at() if named_at else None)]
         except MdsError as error:
             problems = error.diagnostics
         broken = Module(name)
@@ -44,6 +44,9 @@ class Loader:
         finally:
             self._chain.pop()
         return module
+
+    def is_current(self, module: Module) -> bool:
+        return self.modules.get(module.name) is module
 
     def forget(self, names: Collection[str]) -> None:
         """Drop these files, the modules that depend on them, and every module with an error."""
@@ -117,11 +120,8 @@ class Loader:
         return None
 
     def _unreadable(self, name: str, error: OSError, place: Location | None) -> Diagnostic:
-        name, hint = posixpath.normpath(name), None
-        if isinstance(error, FileNotFoundError) and not name.startswith(("/", "../")):
-            folder, wanted = posixpath.split(name)
-            hint = suggest(wanted, map(posixpath.basename, self.tree.walk(folder, depth=1)))
-        return Diagnostic("import", f"cannot read {name}: {error.strerror}", place, hint)
+        message = f"cannot read {posixpath.normpath(name)}: {error.strerror}"
+        return Diagnostic("import", message, place, self.tree.suggest(name))
 
 
 def _too_deep(node: Node) -> MdsError:

@@ -22,9 +22,13 @@ class Function(Struct, eq=False):
     define: Define
     module: Module
 
+    def accepts(self, given: int) -> bool:
+        return 0 <= len(self.define.parameters) - given <= len(self.define.defaults)
+
     def check_arity(self, given: int) -> None:
-        most = len(self.define.parameters)
-        check_arity(self.define.signature, most - len(self.define.defaults), most, given)
+        if not self.accepts(given):
+            most = len(self.define.parameters)
+            check_arity(self.define.signature, most - len(self.define.defaults), most, given)
 
 
 def check_arity(signature: str, least: int, most: int, given: int) -> None:

@@ -58,7 +58,9 @@ class Define(Node):
 
     @property
     def signature(self) -> str:
-        return f"{self.name}({', '.join(self.parameters)})"
+        required = len(self.parameters) - len(self.defaults)
+        names = [*self.parameters[:required], *(f"{n}=..." for n in self.parameters[required:])]
+        return f"{self.name}({', '.join(names)})"
 
 
 class Import(Node):

@@ -8,7 +8,7 @@ from mdsc.diagnostics import Diagnostic, MdsError, Note, Source
 from mdsc.documents import Template
 from mdsc.language.declarations import parse_export, parse_extends, parse_import
 from mdsc.language.expression_parser import NAME, ExpressionParser
-from mdsc.language.expressions import Expression, Literal, Variable
+from mdsc.language.expressions import Expression, Literal, variable
 from mdsc.language.front_matter import FrontMatter
 from mdsc.language.nodes import Define, Export, Extends, Fault, Import, Node
 from mdsc.language.scanner import KEYWORDS, NEAR_MISSES, WORD, Token, scan
@@ -150,7 +150,7 @@ class _Parser:
         if path := _PATH.fullmatch(text, start + 2, end - 2):  # by far the commonest form
             name, *fields = path[0].split(".")
             is_local = name in parser.locals
-            expression = Variable(self.source, first + 2, last - 2, name, tuple(fields), is_local)
+            expression = variable(self.source, first + 2, last - 2, name, fields, is_local)
             if not is_local:
                 parser.uses.append(expression)
         else:

@@ -1,5 +1,6 @@
 """Render a checked module to its final Markdown, or to a list of messages."""
 
+import json
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
@@ -49,9 +50,9 @@ def render_header(module: Module, run: Run) -> str:
     return _guarded(module, run, lambda: own.echo(lambda each: run.template(each, module, None)))
 
 
-def front_matter_of(module: Module, run: Run) -> dict[str, Any]:
-    """The values of the front matter that is output."""
-    data = front_matter.public(module.variables)
+def front_matter_of(module: Module, run: Run, only: str | None = None) -> dict[str, Any]:
+    """The values of the front matter that is output, or of one key of it."""
+    data = front_matter.public({only: module.variables[only]} if only else module.variables)
     if not module.has_templates:
         return data
 
@@ -65,6 +66,11 @@ def render_messages(module: Module, variables: Mapping[str, Any]) -> tuple[list[
     run = _Conversation(variables)
     _guarded(module, run, lambda: run.render(module.body, module, {}))
     return run.messages, run
+
+
+def messages_as_json(messages: list[Message]) -> str:
+    data = [{"role": message.role, "content": message.content} for message in messages]
+    return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
 
 
 def encode(text: str, name: str) -> bytes:

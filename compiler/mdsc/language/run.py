@@ -14,6 +14,9 @@ from mdsc.language.nodes import Fault, Node
 from mdsc.language.statements import Body, Text
 from mdsc.language.values import WHITESPACE, Refusal, check_size, is_blank, kind_of
 
+# Branches taken and defines called; and uses of a matrix, as (provider's label, name).
+Reached = set[Node | tuple[str, str]]
+
 
 class Run:
     join: Callable[[list[str]], str] = "".join
@@ -21,8 +24,7 @@ class Run:
     def __init__(self, variables: Mapping[str, Any]) -> None:
         self.variables = variables
         self.errors: dict[Node, Diagnostic] = {}
-        # Branches and defines as nodes, and calls through a matrix as (label, name).
-        self.reached: set[Node | tuple[str, str]] = set()
+        self.reached: Reached = set()
         self.steps = 0
         self.active: dict[object, Node] = {}  # what is being rendered, and what asked for it
         self.rendered: dict[object, str] = {}  # module bodies and `!mds` values

@@ -1,0 +1,3 @@
+from mdsc.cli import main
+
+main()

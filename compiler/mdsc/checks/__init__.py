@@ -1,0 +1,1 @@
+"""What built text must satisfy: budgets, guards, goldens and links."""

@@ -1,0 +1,63 @@
+"""Relative Markdown links between outputs must lead to an output."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from mdsc.checks import markdown
+from mdsc.checks.scope import Findings
+from mdsc.diagnostics import Diagnostic, suggest
+from mdsc.project.outputs import Output, Site
+
+_TARGET = re.compile(r"\](?:\(\s*|:[ \t]*)(?:<([^<>\n]+)>|((?:[^\s()]|\([^\s()]*\))+))")
+_NOT_A_FILE = re.compile(r"[A-Za-z][\w+.-]*:|[/#~]|.*[{}<>$*]")  # a URL, an anchor, a placeholder
+
+
+class LinkCheck:
+    def __init__(self, site: Site, out_is_root: bool) -> None:
+        self.paths = site.plan.paths
+        self.tree = site.plan.loader.tree if out_is_root else None
+        self.findings = Findings((p for p in self.paths if p.endswith(".md")), self.examine)
+        self.diagnostics: list[Diagnostic] = []
+
+    def update(self, site: Site, changed: set[str]) -> None:
+        if self.findings.update(site, changed):
+            found = self.findings.found
+            self.diagnostics = [error for path in sorted(found) for error in found[path]]
+
+    def examine(self, output: Output) -> list[Diagnostic] | None:
+        return list(self._broken_links(output)) or None if "]" in output.text else None
+
+    def _broken_links(self, output: Output) -> Iterator[Diagnostic]:
+        """A quick search finds suspects; only then does the parser say which are really links."""
+        real_links = None
+        for match in _TARGET.finditer(output.text, output.body_start):
+            group = 1 if match[1] else 2
+            if _NOT_A_FILE.match(match[group]):
+                continue
+            from urllib.parse import unquote
+
+            link = unquote(match[group])
+            name = re.split("[#?]", link)[0]
+            target = posixpath.normpath(posixpath.join(posixpath.dirname(output.path), name))
+            if target in self.paths or not self._should_be_output(name, target):
+                continue
+            if real_links is None:
+                real_links = set(map(unquote, markdown.links(output.text[output.body_start :])))
+            if link in real_links:
+                message = f"the link to `{link}` leads to {target}, which is not an output"
+                folder = posixpath.dirname(f"/{output.path}")
+                near = [posixpath.relpath(f"/{path}", folder) for path in list(self.paths)[:2000]]
+                hint = suggest(name, near) or "build that file, or mend the link"
+                yield output.error_at(*match.span(group), "link-broken", message, hint)
+
+    def _should_be_output(self, name: str, target: str) -> bool:
+        """Prompts also link to the reader's own repository, and show `[title](url)` as a form."""
+        if not name or target.startswith("..") or (self.tree and self.tree.exists(target)):
+            return False
+        if any(path.startswith(f"{target}/") for path in self.paths) or target == ".":
+            return False
+        suffix = posixpath.splitext(name)[1]
+        if suffix == ".md" or name.startswith(("./", "../")):
+            return True
+        return bool(suffix) and any(path.endswith(suffix) for path in self.paths)

@@ -1,0 +1,73 @@
+"""`mdsc build`"""
+
+import os
+import sys
+from typing import Any
+
+import click
+
+from mdsc.cli.options import format_option, only_option, strict_option, variable_options
+from mdsc.cli.reporting import Reporter, shown
+from mdsc.diagnostics import MdsError, count
+
+
+@click.command("build")
+@click.argument("source", required=False, type=click.Path(exists=True), metavar="[FILE|DIR]")
+@click.option("-o", "--out", metavar="PATH", help="Where to write; `-` is standard output.")
+@variable_options
+@only_option
+@click.option("--no-check", is_flag=True, help="Skip budgets, guards, goldens and links.")
+@click.option("--force", is_flag=True, help="Replace files that were edited, or are not ours.")
+@strict_option
+@format_option
+def command(
+    source: str | None,
+    out: str | None,
+    variables: dict[str, Any],
+    only: dict[str, list[str]],
+    no_check: bool,
+    force: bool,
+    strict: bool,
+    reporter: Reporter,
+) -> None:
+    """Compile the project, check it and write its outputs.
+
+    With FILE or DIR, compile those sources without a project file. A file goes to standard output
+    unless -o says otherwise; a folder needs -o.
+    """
+    if source and not os.path.isdir(source):
+        if only:
+            raise click.UsageError("--only needs a project, not a FILE")
+        sys.exit(_build_file(source, out, variables, strict, reporter))
+
+    from mdsc.cli.progress import progress_bar
+    from mdsc.cli.projects import open_project
+
+    project = open_project(reporter, source, out, variables)
+    with progress_bar() as progress:
+        build = project.build(only=only, check=not no_check, progress=progress)
+    diagnostics, refused = build.diagnostics, "Nothing was written."
+    if build.blockers or (strict and len(diagnostics) > len(build.errors)):
+        sys.exit(reporter.report(diagnostics, refused, strict=strict, written=[], removed=[]))
+    try:
+        changes = build.write(force=force)
+    except MdsError as error:
+        lines = [] if error.diagnostics[0].code == "write" else [refused]
+        sys.exit(reporter.report(error.diagnostics + diagnostics, *lines, written=[], removed=[]))
+    written, removed = changes.written, changes.removed
+    done = f"{len(written):,} written" + (f", {len(removed):,} removed" if removed else "")
+    line = f"Built {count(len(build.files), 'file')} in {shown(build.out)}: {done}."
+    sys.exit(reporter.report(diagnostics, *build.notices, line, written=written, removed=removed))
+
+
+def _build_file(
+    source: str, out: str | None, variables: dict[str, Any], strict: bool, reporter: Reporter
+) -> int:
+    from mdsc.cli.single import SingleFile
+
+    file = SingleFile(source, out, click.get_current_context().meta["inputs"])
+    reporter.root = file.root
+    warnings = file.build(variables).warnings
+    if file.out is None:  # standard output now holds the text
+        reporter.format, reporter.quiet = "text", True
+    return reporter.report(warnings, strict=strict)

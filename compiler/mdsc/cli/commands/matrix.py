@@ -1,0 +1,56 @@
+"""`mdsc matrix`"""
+
+import sys
+from typing import Any
+
+import click
+
+from mdsc.cli.options import format_option
+from mdsc.cli.projects import open_project
+from mdsc.cli.reporting import Reporter, wants_colour, width_of
+from mdsc.project.grid import describe
+
+
+@click.command("matrix")
+@click.argument("name", required=False)
+@format_option
+def command(name: str | None, reporter: Reporter) -> None:
+    """Show providers by capabilities, and the outputs that use each."""
+    build = open_project(reporter).build(check=False)
+    matrices = describe(build.site) if build.site else {}
+    if name and build.site:
+        if name not in matrices:
+            raise click.UsageError(f"there is no matrix `{name}`; there are: {', '.join(matrices)}")
+        matrices = {name: matrices[name]}
+    if reporter.format != "json":
+        for each, matrix in matrices.items():
+            _show(each, matrix)
+    lines = [] if matrices or build.errors else ["This project has no matrix."]
+    sys.exit(reporter.report(build.errors, *lines, matrices=matrices))
+
+
+def _show(name: str, matrix: dict[str, Any]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for heading in (name, *matrix["providers"]):
+        table.add_column(Text(heading), overflow="fold")
+    details = []
+    for capability, row in matrix["capabilities"].items():
+        cells = row["cells"].values()
+        marks = [Text("yes", "green") if cell["supported"] else Text("no", "red") for cell in cells]
+        table.add_row(Text(capability), *marks)
+        details.append(Text(capability, "bold"))
+        for id, cell in row["cells"].items():
+            if cell["reason"]:
+                details.append(Text(f"  not on {id}: {cell['reason']}"))
+        details += [Text(f"  used by {path}") for path in row["outputs"]]
+    natural = Console(width=100_000).measure(table).maximum
+    width = width_of(sys.stdout) if sys.stdout.isatty() else natural
+    console = Console(width=width, no_color=not wants_colour(sys.stdout), highlight=False)
+    console.print(table, "")
+    for line in (*details, ""):
+        console.print(line, soft_wrap=True)

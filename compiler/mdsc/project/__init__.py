@@ -1,0 +1,1 @@
+"""What a project declares, the outputs that follow from it, and writing them."""

@@ -1,0 +1,166 @@
+"""The shapes of `mdsc.yaml`, its includes and matrices. Their JSON Schemas come from these."""
+
+from typing import Annotated, Any, Literal, TypeVar
+
+from msgspec import Meta, Struct, field
+
+T = TypeVar("T")
+FORMAT = 1
+
+Name = Annotated[str, Meta(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
+Text = Annotated[str, Meta(min_length=1)]
+Limit = Annotated[int, Meta(ge=0)]
+Globs = Text | Annotated[list[Text], Meta(min_length=1)]
+Matrices = str | list[str]
+
+
+def listed(value: T | list[T] | None) -> list[T]:
+    """A key that takes one value or several, as a list."""
+    if value is None:
+        return []
+    return value if isinstance(value, list) else [value]
+
+
+class Section(Struct, forbid_unknown_fields=True, kw_only=True):
+    pass
+
+
+class OutputRule(Section):
+    """Sources to compile (`from`) or files to copy (`copy`), and where they go."""
+
+    from_: Globs | None = field(name="from", default=None)
+    copy: Globs | None = None
+    except_: Text | list[Text] = field(name="except", default_factory=list)
+    to: Text | None = None
+    id: Name | None = None
+    each: Matrices = []
+    when: str | None = None
+    define: Name | None = None
+    vars: dict[str, Any] = {}
+    renumber: bool = False
+    publish: bool = True
+
+
+class Regex(Section):
+    regex: Text
+
+
+Pattern = Text | Regex
+Patterns = Pattern | list[Pattern]
+
+
+class Where(Section):
+    """Only the files that match a regular expression, or that called one of these defines."""
+
+    regex: Text | None = None
+    calls: Text | list[Text] = []
+
+
+class Scoped(Section):
+    """The outputs that a check reads."""
+
+    except_: Text | list[Text] = field(name="except", default_factory=list)
+    where: Text | Where | None = None
+    section: Text | None = None
+    each: Matrices = []
+    when: str | None = None
+
+
+class Term(Section):
+    """Part of a sum: all of `files`, or the `count` largest files that match `largest`."""
+
+    files: Globs | None = None
+    largest: Globs | None = None
+    count: Annotated[int, Meta(ge=1)] = 1
+    when: str | None = None
+
+
+class Budget(Scoped, kw_only=True):
+    """An inclusive limit on each of `files`, or on a `sum`."""
+
+    name: Text
+    why: str | None = None
+    files: Globs | None = None
+    sum: Annotated[list[Text | Term], Meta(min_length=1)] | None = None
+    bytes: Limit | None = None
+    chars: Limit | None = None
+    lines: Limit | None = None
+    tokens: Limit | None = None
+    tokenizer: Text | None = None
+
+
+class FromData(Section):
+    """A variable, or a dotted path into one, that holds strings."""
+
+    data: Text
+
+
+class Registry(Section):
+    """Every capture must be listed, and every one of `values` must be used."""
+
+    regex: Text
+    values: list[Text] | FromData = []
+    optional: list[Text] | FromData = []
+
+
+class Guard(Scoped, kw_only=True):
+    """A rule about built text. It must reject each of its `bad` samples."""
+
+    name: Text
+    why: str | None = None
+    files: Globs
+    require: Patterns = []
+    forbid: Patterns = []
+    once: Patterns = []
+    registry: Registry | None = None
+    bad: str | Annotated[list[str], Meta(min_length=1)]
+
+
+class Golden(Section):
+    """Outputs kept whole under tests/goldens, or their matching `lines` kept in the file `name`."""
+
+    files: Globs
+    except_: Text | list[Text] = field(name="except", default_factory=list)
+    name: Text | None = None
+    lines: Pattern | None = None
+    frozen: bool = False
+
+
+class Checks(Section):
+    """An included file."""
+
+    format: Literal[1] = 1
+    budgets: list[Budget] = []
+    guards: list[Guard] = []
+    goldens: list[Golden] = []
+
+
+class Config(Checks):
+    """The project file, mdsc.yaml."""
+
+    name: Text | None = None
+    out: Text = "dist"
+    vars: dict[str, Any] = {}
+    data: dict[Name, Text] = {}
+    include: Text | list[Text] = []
+    matrices: dict[Name, Text] = {}
+    outputs: list[OutputRule] = []
+    tokenizer: Text | None = None
+    links: bool = True
+    warnings: dict[str, bool | Literal["on", "off"]] = {}
+
+
+class ProviderEntry(Section):
+    modules: Text | list[Text] = []
+    facts: dict[Name, Any] = {}
+
+
+class MatrixFile(Section, kw_only=True):
+    """A capability matrix. A cell is `supported` or `{unsupported: REASON}`."""
+
+    format: Literal[1] = 1
+    fallback: Name | None = None
+    providers: Annotated[
+        dict[Annotated[str, Meta(pattern=r"^\w[\w.-]*$")], ProviderEntry], Meta(min_length=1)
+    ]
+    capabilities: dict[Name, dict[str, Any] | None] = {}

@@ -1,0 +1,92 @@
+"""Variants: one provider from each of some matrices, and the variables that follow."""
+
+from collections.abc import Iterator, Mapping
+from itertools import product
+from math import prod
+from typing import Any
+
+from msgspec import Struct
+
+from mdsc import limits
+from mdsc.diagnostics import MdsError
+from mdsc.language.loader import Loader
+from mdsc.language.parser import parse_condition
+from mdsc.language.rendering import render_body
+from mdsc.language.run import Reached, Run
+from mdsc.project.config import Matrices, listed
+from mdsc.project.declarations import Declarations, Place, choices
+from mdsc.project.matrix import Matrix, Provider
+
+
+class Variant(Struct, eq=False):
+    providers: tuple[Provider, ...]
+    variables: dict[str, Any]
+    label: str  # such as "provider=jira"; empty without a matrix
+
+    def fill(self, text: str) -> str:
+        """Put each provider's id where its matrix is named in braces."""
+        for provider in self.providers:
+            text = text.replace(f"{{{provider.variable}}}", provider.id)
+        return text
+
+
+class Variants:
+    """Expands the `each` and `when` of outputs and of checks."""
+
+    def __init__(self, declarations: Declarations, loader: Loader) -> None:
+        self.declarations = declarations
+        self.loader = loader
+        self.matrices = {name: Matrix(name, each) for name, each in declarations.matrices.items()}
+        self.reached: Reached = set()  # by `when` conditions
+        self.shared: dict[str, Any] = {}
+        if self.matrices:
+            rows = {name: list(each.providers.values()) for name, each in self.matrices.items()}
+            self.shared["matrix"] = rows
+
+    def variables(self, own: Mapping[str, Any] | None = None) -> dict[str, Any]:
+        """What every module sees, with an output's own `vars`."""
+        declarations = self.declarations
+        return {**declarations.variables, **(own or {}), **declarations.overrides, **self.shared}
+
+    def expand(
+        self, each: Matrices, when: str | None, place: Place, own: Mapping[str, Any] | None = None
+    ) -> list[Variant]:
+        names = list(dict.fromkeys(listed(each)))
+        for index, name in enumerate(names):
+            if name in self.declarations.unknown:
+                raise MdsError  # reported where its file was read
+            if name not in self.matrices:
+                hint = choices(name, self.matrices, "matrices")
+                raise (place / "each" / index).fail("config", f"there is no matrix `{name}`", hint)
+        rows = [list(self.matrices[name].providers.values()) for name in names]
+        if prod(map(len, rows)) > limits.OUTPUTS:
+            raise (place / "each").fail("limit", f"this makes over {limits.OUTPUTS:,} variants")
+        base = self.variables(own)
+        variants = [
+            Variant(
+                providers,
+                base | dict(zip(names, providers, strict=True)),
+                " ".join(provider.label for provider in providers),
+            )
+            for providers in product(*rows)
+        ]
+        return list(self.where(when, place / "when", variants))
+
+    def where(self, when: str | None, place: Place, variants: list[Variant]) -> Iterator[Variant]:
+        if when is None or not variants:
+            yield from variants
+            return
+        source = place.document.source
+        start = source.offset_of(place.location)
+        condition = self.loader.link(
+            parse_condition(source, when, max(start, source.text.find(when, start)))
+        )
+        if condition.free_calls:
+            message, hint = "`when` cannot call a provider's define", "test a fact, or `.can.NAME`"
+            raise MdsError(condition.free_calls[0].error("config", message, hint))
+        if problems := condition.check(variants[0].variables):
+            raise MdsError(*problems)
+        for variant in variants:
+            if render_body(condition, run := Run(variant.variables)):
+                yield variant
+            self.reached |= run.reached
