@@ -21,6 +21,7 @@ TAIL_BYTES = 2000
 LOG_BYTES = 1 << 20
 
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_CUT_LINE = re.compile(r".{0,4000}\n|\S*")
 
 
 class _Ending(NamedTuple):
@@ -84,7 +85,7 @@ def _execute(gate: Gate, top: Path) -> _Ending:
     output = bytes(kept).decode(errors="replace")
     if len(kept) > LOG_BYTES:
         # The cut may have split a secret, which would no longer be recognised.
-        output = "[earlier output is not kept]\n" + re.sub(r"\A(?:.*\n|\S*)", "", output, count=1)
+        output = _CUT_LINE.sub("[earlier output is not kept]\n", output, count=1)
     return _Ending(exit_code, output, problem)
 
 

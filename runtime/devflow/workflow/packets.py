@@ -212,7 +212,8 @@ def _answers(now: Snapshot, first: Sequence[str] = ()) -> list[Data]:
 
 
 def _pitfalls(change: Change, paths: Sequence[str]) -> list[Data]:
-    best = ranked(change.store.pitfalls, change.store.journal.hits, paths)[:MOST_PITFALLS]
+    relevant = (each for each in change.store.pitfalls if each.applies(paths))
+    best = ranked(relevant, change.store.journal.hits)[:MOST_PITFALLS]
     return [{"trap": each.trap, "instead": each.instead} for each in best]
 
 

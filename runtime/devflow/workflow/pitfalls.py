@@ -1,7 +1,7 @@
 """Known traps: the project's own, and the kit's."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from devflow.workflow.reading import Reader
 from devflow.workflow.schema import Pitfall, Pitfalls
@@ -18,7 +18,5 @@ def read_pitfalls(reader: Reader) -> list[Pitfall]:
     return [*own.value.pitfalls, *relevant]
 
 
-def ranked(pitfalls: Iterable[Pitfall], hits: Counter[str], paths: Sequence[str]) -> list[Pitfall]:
-    return sorted(
-        (each for each in pitfalls if each.applies(paths)), key=lambda each: -hits[each.id]
-    )
+def ranked(pitfalls: Iterable[Pitfall], hits: Counter[str]) -> list[Pitfall]:
+    return sorted(pitfalls, key=lambda each: -hits[each.id])

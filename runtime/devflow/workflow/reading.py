@@ -30,6 +30,7 @@ _REMEDIES = {
 class Parsed(NamedTuple, Generic[T]):
     value: T
     document: Document
+    unreadable: bool = False  # so `value` is blank
 
 
 class Section(NamedTuple):
@@ -65,9 +66,9 @@ class Reader:
         with self._noting_errors():
             if required or path.exists():
                 document = Document(Source.read(path, name))
-                if required or document.data:
-                    return Parsed(convert(document, type(blank)), document)
-        return Parsed(_salvage(document.data, blank), document)
+            value = convert(document, type(blank)) if required or document.data else blank
+            return Parsed(value, document)
+        return Parsed(_salvage(document.data, blank), document, unreadable=not document.data)
 
     def audit(self, path: Path) -> Parsed[Audit] | None:
         with self._noting_errors():

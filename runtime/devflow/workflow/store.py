@@ -118,9 +118,11 @@ class Change:
             *validation.section_errors(self.sections),
             *self._draft_errors(),
         ]
-        if self.work.document.data:  # else it did not parse, and every item would seem deleted
+        if not self.work.unreadable:  # or every started item would seem deleted
             cited = {section.id for section in self.sections}
             errors += validation.work_errors(now, self.work.document, cited)
+        if self.store.config.unreadable:  # which gates it declares is anyone's guess
+            errors = [each for each in errors if each.code != "unresolved-gate"]
         several = self.store.candidates != [self]
         return replace(now, errors=tuple(merge(errors)), one_of_several=several)
 

@@ -42,7 +42,7 @@ def extensions(project: Project) -> dict[str, Path]:
 
 def settings_errors(project: Project, parsed: Parsed[Config] | Parsed[Work]) -> Problems:
     """For the keys that `config.yaml` and `work.yaml` share."""
-    value, document = parsed
+    value, document = parsed.value, parsed.document
     for name in value.gates:
         if not is_name(name):
             message = f"`{name}` cannot name a gate"
@@ -68,7 +68,7 @@ def pitfall_errors(parsed: Parsed[Pitfalls]) -> Problems:
 
 
 def audit_errors(parsed: Parsed[Audit]) -> Problems:
-    audit, document = parsed
+    audit, document = parsed.value, parsed.document
     yield from _id_errors(document, "findings", [each.id for each in audit.findings])
     for name, fate in audit.prior.items():
         if not re.fullmatch(r"fixed|open|accepted \S+", fate):
@@ -193,7 +193,7 @@ def warnings(
         *_missing_worktrees(project, now, document),
         *_edited_audits(project, now),
     ]
-    if not now.gates:
+    if not now.gates and not now.errors:
         place = Location(project.show(project.folder / "config.yaml"), 1, 1)
         hint = "add one under `gates:`, such as `tests: {run: [pytest]}`"
         found.append(

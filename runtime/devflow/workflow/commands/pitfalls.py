@@ -24,7 +24,7 @@ from mdsc.documents import Document, dump_yaml
 def list_(cwd: Path) -> Result:
     project = Project.find(cwd)
     reader, hits = Reader(project), Journal(project).hits
-    pitfalls = ranked(read_pitfalls(reader), hits, ())
+    pitfalls = ranked(read_pitfalls(reader), hits)
     if reader.errors:
         raise MdsError(*reader.errors)
     rows = [(each.id, f"hits: {hits[each.id]}", each.trap) for each in pitfalls]
@@ -72,7 +72,7 @@ def remove(cwd: Path, id: str) -> Result:
 
 def _read(project: Project) -> tuple[Sequence[Pitfall], Document]:
     reader = Reader(project)
-    value, document = reader.yaml(project.folder / "pitfalls.yaml", Pitfalls(1))
+    value, document, _ = reader.yaml(project.folder / "pitfalls.yaml", Pitfalls(1))
     if reader.errors:
         raise MdsError(*reader.errors)
     return value.pitfalls, document

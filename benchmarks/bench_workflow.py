@@ -1,0 +1,89 @@
+"""`devflow status`, `render run` and a hook, on a large change with a long history."""
+
+import json
+import subprocess
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import yaml
+
+from benchmarks.measure import Row, against_startup, medians, run
+
+ITEMS = 200
+EVENTS = 10_000
+GATE = ["pytest", "-q"]
+OUTPUT = "tests/test_refunds.py::test_a_second_refund_is_refused PASSED\n" * 40
+
+
+def project(top: Path, events: int) -> Path:
+    """Half of the items are done and one is active. Most events are gate runs with a full tail."""
+    change = top / ".devflow/changes/large"
+    change.mkdir(parents=True)
+    (top / ".devflow/local").mkdir()
+    (top / ".devflow/local/.gitignore").write_text("*\n")
+    (top / ".devflow/config.yaml").write_text(yaml.dump({"gates": {"tests": {"run": GATE}}}))
+    numbers = range(1, ITEMS + 1)
+    items = [
+        {
+            "id": f"W{n}",
+            "goal": f"Make part {n} of the refund flow behave as its requirement says",
+            "needs": [f"W{n // 2}"] if n > 1 else [],
+            "refs": [f"REQ-{n}"],
+            "paths": [f"src/part{n}.py", f"tests/test_part{n}.py"],
+            "accept": [{"text": "A repeat is refused", "gate": "tests"}],
+        }
+        for n in numbers
+    ]
+    (change / "work.yaml").write_text(yaml.dump({"format": 1, "kind": "build", "items": items}))
+    prose = "A charge can be refunded once, and the customer is told why. " * 5
+    (change / "prd.md").write_text("".join(f"## REQ-{n} Part {n}\n\n{prose}\n\n" for n in numbers))
+    (top / "src").mkdir()
+    for n in numbers:
+        (top / f"src/part{n}.py").write_text(f"PART = {n}\n")
+    identity = ["-c", "user.name=Bench", "-c", "user.email=bench@example.invalid"]
+    for arguments in (["init", "-q"], ["add", "-A"], [*identity, "commit", "-qm", "Start"]):
+        subprocess.run(["git", *arguments], cwd=top, check=True)
+
+    with (top / ".devflow/local/journal.jsonl").open("w") as journal:
+        for seq, event in enumerate(history(events), 1):
+            line = {"format": 1, "seq": seq, "at": "2027-01-01T00:00:00Z", "change": "large"}
+            print(json.dumps({**line, "events": [event]}), file=journal)
+    run("devflow", "work", "start", cwd=top)
+    return top
+
+
+def history(events: int) -> Iterator[dict[str, object]]:
+    done = ITEMS // 2
+    for n in range(1, done + 1):
+        facts = {"item": f"W{n}", "commit": f"{n:040x}", "fingerprint": f"{n:040x}"}
+        yield {"type": "work.started", **facts, "digest": "0"}
+        for step in range(events // done - 2):
+            at = {"item": f"W{n}", "fingerprint": f"{n:020x}{step:020x}"}
+            if step % 4 == 3:
+                yield {"type": "note", **at, "text": "The parser is done; the tests are next."}
+            else:
+                ran = {"gate": "tests", "run": GATE, "outcome": "passed", "exit_code": 0}
+                yield {
+                    "type": "gate.ran",
+                    **at,
+                    **ran,
+                    "duration": 2,
+                    "tail": OUTPUT[-2000:],
+                    "log": "",
+                }
+        yield {"type": "work.done", **facts}
+
+
+def rows(scratch: Path) -> Iterator[Row]:
+    usual, long = project(scratch / "usual", EVENTS), project(scratch / "long", 10 * EVENTS)
+    for words in ("status", "render run"):
+        command = partial(run, "devflow", *words.split())
+        work = f"devflow {words}, {ITEMS} items"
+        yield against_startup(f"{work}, {EVENTS:,} events", partial(command, cwd=usual), 4)
+        ours, theirs = medians(partial(command, cwd=long), partial(command, cwd=usual), rounds=5)
+        yield Row(f"{work}, {10 * EVENTS:,} events", f"{EVENTS:,} events", ours, theirs, 10)
+
+    payload = {"cwd": str(usual), "tool_name": "Bash", "tool_input": {"command": "ls"}}
+    hook = partial(run, "devflow", "hook", "pre-tool", input=json.dumps(payload).encode())
+    yield against_startup("devflow hook pre-tool, in that project", hook, 2)

@@ -1,0 +1,90 @@
+"""The SDK's own client drives `devflow mcp` over stdio."""
+
+import json
+import os
+import shutil
+
+import anyio
+from mcp import Client, StdioServerParameters
+
+from workflow_support import Repo, item, risky
+
+
+def converse(repo, conversation):
+    async def main():
+        server = StdioServerParameters(
+            command="devflow", args=["mcp"], cwd=repo.path, env=dict(os.environ)
+        )
+        async with Client(server) as client:
+            return await conversation(client)
+
+    return anyio.run(main)
+
+
+def repeatable(result):
+    """Without what differs between two runs of one gate."""
+    gates = [{**gate, "duration": 0, "log": ""} for gate in result.get("gates", [])]
+    return {**result, "gates": gates}
+
+
+def test_ten_tools_fit_their_budget(folder):
+    tools = converse(Repo.declare(folder), lambda client: client.list_tools()).tools
+    names = "status render validate work gate finish audit_apply decision pitfall split"
+    assert [tool.name for tool in tools] == names.split()
+    assert len(json.dumps([each.model_dump(exclude_none=True) for each in tools])) <= 6000
+
+
+def test_results_equal_those_of_the_command_line(folder, tmp_path):
+    noisy = {"ok": {"run": ["sh", "-c", "cat; echo not JSON"]}}
+    repo = Repo.declare(folder, risky("W1"), item("W2"), gates=noisy)
+    audit = f"---\nformat: 1\nscope: W1\nround: 1\nsubject: {repo.git('rev-parse', 'HEAD')}\n---\n"
+    repo.write({".devflow/changes/demo/audits/W1-1.md": audit})
+    twin = Repo(shutil.copytree(repo.path, tmp_path / "twin"))
+    steps = [
+        ("status", "status", {}),
+        ("validate", "validate", {}),
+        ("split -n 1", "split", {"n": 1}),
+        ("render run W1", "render", {"packet": "run", "id": "W1"}),
+        ("work start W1", "work", {"action": "start", "id": "W1"}),
+        ("finish", "finish", {}),
+        ("gate run", "gate", {"action": "run"}),
+        ("finish --note Voilà", "finish", {"note": "Voilà"}),
+        ("audit apply", "audit_apply", {}),
+        (
+            "decision open --question Why? --option A --holds W2",
+            "decision",
+            {"action": "open", "question": "Why?", "options": ["A"], "holds": "W2"},
+        ),
+        ("pitfall list", "pitfall", {"action": "list"}),
+        ("status", "status", {}),
+    ]
+
+    async def conversation(client):
+        return [await client.call_tool(tool, arguments) for _, tool, arguments in steps]
+
+    results = converse(repo, conversation)
+    assert [index for index, result in enumerate(results) if result.is_error] == [5]
+    for (words, _, _), result in zip(steps, results, strict=True):
+        assert json.loads(result.content[0].text) == result.structured_content
+        expected = twin.call(words, status=int(result.is_error))
+        assert repeatable(result.structured_content) == repeatable(expected)
+
+
+def test_bad_arguments_are_errors_and_the_server_carries_on(folder):
+    calls = [
+        ("nothing", {}),
+        ("work", {"action": "finish"}),
+        ("work", {"action": "drop", "id": "W1"}),
+        ("work", {"action": "start", "id": 7}),
+        ("gate", {"action": "run", "outcome": "passed"}),
+        ("render", {"packet": ["run"]}),
+        ("split", {"n": 0}),
+    ]
+
+    async def conversation(client):
+        return [await client.call_tool(*call) for call in [*calls, ("status", {})]]
+
+    *refused, status = converse(Repo.declare(folder, item("W1")), conversation)
+    codes = [each.structured_content["diagnostics"][0]["code"] for each in refused]
+    assert codes == ["usage"] * len(calls)
+    assert status.structured_content["action"]["target"] == "W1"

@@ -1,0 +1,83 @@
+"""Items side by side, in real worktrees."""
+
+import shutil
+
+import pytest
+
+from workflow_support import Repo, item
+
+
+@pytest.fixture
+def repo(folder):
+    return Repo.declare(folder, item("W1", paths=["a.txt"]), item("W2", paths=["b.txt"]))
+
+
+def proposal(repo, *arguments):
+    return [each["id"] for each in repo.call("split", *arguments)["items"]]
+
+
+def test_the_proposal_keeps_paths_apart(folder):
+    paths = [["src/a/"], ["./src/a/x.py"], ["src/ab"], [], ["src/*.py"], ["docs"]]
+    repo = Repo.declare(folder, *(item(f"W{n}", paths=each) for n, each in enumerate(paths, 1)))
+    before = repo.state()
+    assert proposal(repo) == ["W1", "W3", "W6"]
+    assert proposal(repo, "-n", "2") == ["W1", "W3"]
+    assert repo.state() == before
+    repo.call("work start W5")
+    assert proposal(repo) == ["W6"]
+    repo.call("work stop")
+    repo.call("work start W4")
+    assert repo.refused("split --apply") == ["nothing-to-split"]
+
+
+def test_worktrees_share_one_journal_and_keep_their_own_gates(repo):
+    first, second = repo.split()
+    assert (repo.next(), first.next(), second.next()) == ("wait W1", "run W1", "run W2")
+    assert first.refused("work start W2") == ["in-worktree"]
+    second.edit(name="b.txt")
+    second.commit()
+    first.land("a.txt")
+    assert second.refused("finish") == ["gate-not-fresh"]
+    assert (repo.next(), first.next()) == ("merge W1", "wait W1")
+    assert first.refused("work merged W1") == ["in-worktree"]
+    assert repo.refused("work merged W1") == ["not-merged"]
+    repo.git("merge", "devflow/demo/W1")
+    repo.call("work merged W1")
+    repo.repeated("work merged W1")
+
+
+def test_a_squash_is_named(repo):
+    first, _ = repo.split()
+    first.land("a.txt")
+    assert repo.refused("work merged W1 --commit HEAD") == ["not-merged"]
+    repo.git("merge", "--squash", "devflow/demo/W1")
+    squash = repo.commit("Squash")
+    assert repo.refused("work merged W1") == ["not-merged"]
+    repo.call("work merged W1 --commit HEAD")
+    assert repo.events()[-1]["commit"] == squash
+
+
+def test_stopping_abandons_the_branch(repo):
+    first, _ = repo.split()
+    first.edit(name="abandoned.txt")
+    assert repo.refused("work stop W1") == ["dirty"]
+    first.commit()
+    first.call("work stop")
+    (again,) = repo.split()
+    assert again.land("a.txt")["files"] == ["a.txt"]
+    assert (first / "abandoned.txt").exists()
+
+
+def test_a_missing_worktree_is_a_warning_and_can_be_released(repo):
+    shutil.rmtree(repo.split()[0].path)
+    assert [each["code"] for each in repo.call("validate")["diagnostics"]] == ["missing-worktree"]
+    repo.call("work stop W1")
+    assert repo.next() == "run W1"
+
+
+def test_a_split_that_fails_halfway_is_undone(repo):
+    repo.git("branch", "devflow/demo/W2/in-the-way")
+    assert repo.call("split --apply", status=1)["diagnostics"][0]["code"] == "git"
+    assert len(repo.git("worktree", "list").splitlines()) == 1
+    assert repo.git("branch", "--list", "devflow/demo/W1") == ""
+    assert repo.next() == "run W1"
