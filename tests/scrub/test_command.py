@@ -141,3 +141,11 @@ def test_a_pipe_is_not_replaced_by_a_file(folder):
     os.mkfifo(folder / "pipe")
     folder.write({"a.md": "Text"}).devflow("scrub", "a.md", "pipe", status=3)
     assert (folder / "pipe").is_fifo()
+
+
+def test_a_flood_of_status_lines_leaves_the_pointer_and_the_last_line(folder):
+    flood = "TRACEABILITY: DEGRADED (no PR)\n" * 500
+    pointer = "The full report is in wave.md.\n"
+    _, body = emitted(folder, f"marker\n{flood}{pointer}{flood}The end\n", "--max-chars", "2000")
+    assert pointer in body
+    assert body.endswith("\nThe end\n")

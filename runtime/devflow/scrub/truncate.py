@@ -6,6 +6,7 @@ from devflow.scrub.values import Span
 
 SMALLEST_LIMIT = 50  # room for the notice and little else
 
+_FIRST_STATUSES = 10  # any more than these yield to the pointer
 _NOTICE = "[truncated: {} characters cut here]\n"
 _STATUS_LINE = re.compile(
     r"^[ \t>#*`-]*+(?:TRACEABILITY|SCRUB|SECRET-EXPOSED|DEGRADED|COMPLETE|PARTIAL|TRUNCATED"
@@ -33,9 +34,10 @@ def truncate(text: str, limit: int) -> str:
     room -= head
 
     tail = text.rfind("\n", 0, len(text.rstrip())) + 1
+    for_last_line = min(len(text) - tail, room // 4)  # so that many status lines cannot oust it
     kept: list[Span] = []
     for start, end in _landmarks(text, head, tail):
-        if end - start < room:
+        if end - start < room - for_last_line:
             kept.append((start, end))
             room -= end - start + 1
     tail = tail if len(text) - tail <= room else len(text)
@@ -62,7 +64,8 @@ def _landmarks(text: str, start: int, end: int) -> list[Span]:
     statuses = [match.span() for match in _STATUS_LINE.finditer(text, start)]
     blanked = _STATUS_LINE.sub(lambda match: " " * len(match[0]), text)
     pointers = [match.span() for match in _POINTER.finditer(blanked, start)]
-    return [span for span in statuses + pointers if span[0] < end]
+    ranked = statuses[:_FIRST_STATUSES] + pointers + statuses[_FIRST_STATUSES:]
+    return [span for span in ranked if span[0] < end]
 
 
 def _break_near(text: str, wanted: int, bound: int) -> int:
