@@ -51,8 +51,8 @@ def render_header(module: Module, run: Run) -> str:
 
 
 def front_matter_of(module: Module, run: Run, only: str | None = None) -> dict[str, Any]:
-    """The values of the front matter that is output, or of one key of it."""
-    data = front_matter.public({only: module.variables[only]} if only else module.variables)
+    """The values of the front matter that is output, or of any one key, even a private one."""
+    data = {only: module.variables[only]} if only else front_matter.public(module.variables)
     if not module.has_templates:
         return data
 
