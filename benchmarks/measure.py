@@ -50,3 +50,14 @@ def against_startup(work: str, action: Callable[[], object], goal: float) -> Row
     """A whole process, against Python importing click and PyYAML."""
     ours, theirs = medians(action, lambda: run("python", "-c", "import click, yaml"), rounds=21)
     return Row(work, STARTUP, ours, theirs, goal)
+
+
+def peak_megabytes(program: str, *arguments: object, **options: Any) -> float:
+    """A program's peak resident memory. It runs under a small parent, whose size it inherits."""
+    parent = (
+        "import resource, subprocess, sys;"
+        "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    peak = int(run("python", "-c", parent, BIN / program, *arguments, **options))
+    return peak / (1e6 if sys.platform == "darwin" else 1e3)

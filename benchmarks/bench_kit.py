@@ -1,0 +1,19 @@
+"""The real kit, with every check on."""
+
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.measure import REPOSITORY, Row, against_startup, run
+
+
+def rows(scratch: Path) -> Iterator[Row]:
+    for folder in ("agents", "mds", "tests/goldens"):
+        shutil.copytree(REPOSITORY / folder, scratch / folder)
+    shutil.copy(REPOSITORY / "mdsc.yaml", scratch)
+
+    def build_afresh() -> None:
+        run("mdsc", "build", "--out", next(fresh), cwd=scratch)
+
+    fresh = (scratch / f"out{number}" for number in range(1000))
+    yield against_startup("`mdsc build` of the kit, every file written", build_afresh, goal=4)

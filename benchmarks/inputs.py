@@ -1,0 +1,91 @@
+"""Seeded projects for the benchmarks. Their prose has the punctuation that real prompts have."""
+
+import random
+from pathlib import Path
+
+import yaml
+
+_WORDS = """the agent reads each file before it edits and reports what changed to a reviewer when
+tests fail stop ask for missing access never guess branch commit issue label summary evidence within
+limits of this operation unless output says otherwise `git status` `--json` **must** {placeholder}
+(see above) user@example.com and/or — “quoted”""".split()  # noqa: SIM905
+FENCE = '```sh\ngit log --format="%h {%s}" -n 20 | awk \'{print $1}\'\necho "${{ env.X }}"\n```\n'
+DEFINES = 10
+CALLS = 5
+
+
+def prose(rng: random.Random, size: int) -> str:
+    """Headings, paragraphs and lists, of about `size` bytes."""
+    pieces: list[str] = []
+    while size > 0:
+        words = " ".join(rng.choices(_WORDS, k=rng.randint(8, 40)))
+        lead = rng.choice(["", "", "- ", "- ", "1. ", "\n## Next\n\n"])
+        pieces.append(f"{lead}Then {words}.\n" + rng.choice(["", "\n"]))
+        size -= len(pieces[-1].encode())
+    return "".join(pieces)
+
+
+def write(folder: Path, files: dict[str, str]) -> None:
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text, encoding="utf-8")
+
+
+def prose_library(folder: Path, entries: int = 14) -> list[Path]:
+    """Entries with front matter, and 10 partials. 14 make 300 KB, with 98 fences and 56 calls."""
+    rng, files = random.Random(1), {".mdsroot": ""}
+    for partial in range(10):
+        files[f"partials/_p{partial}.mds"] = "\n".join(
+            f"@define part{partial}_{n}(topic):\nOn {{{{topic}}}}:\n{prose(rng, 1000)}@end\n"
+            for n in range(2)
+        )
+    for entry in range(entries):
+        first, second = rng.sample(range(10), 2)
+        calls = [f"shared.part{first}_0", f"shared.part{first}_1", f"part{second}_0"] * 2
+        sections = [
+            f"{prose(rng, 2270)}\n{FENCE}\n" + (f"{{{{{calls[n]}(name)}}}}\n\n" if n < 4 else "")
+            for n in range(7)
+        ]
+        files[f"agents/agent{entry}.mds"] = (
+            f"---\nname: agent{entry}\ndescription: Reviews part {entry} of a change\n"
+            "model: sonnet\ntools: [Read, Grep, Bash]\n---\n"
+            f'@import "../partials/_p{first}.mds" as shared\n'
+            f'@import {{ part{second}_0 }} from "../partials/_p{second}.mds"\n'
+            f"# {{{{name}}}}\n\n{''.join(sections)}"
+        )
+    write(folder, files)
+    return [folder / name for name in files if name.startswith("agents/")]
+
+
+def matrix_project(folder: Path, providers: int = 50, operations: int = 40) -> None:
+    """`providers/pN/_provider.mds`, with ten defines each, by `operations/opN.mds`: 3 KB each,
+    with five calls. It builds to `dist/pN/opN.md`, under a budget and a guard."""
+    rng, ids = random.Random(2), [f"p{n}" for n in range(providers)]
+    files = {
+        f"providers/{id}/_provider.mds": "\n".join(
+            f"@define step{n}(target):\nOn {id}, for {{{{target}}}}: {prose(rng, 1)}@end\n"
+            for n in range(DEFINES)
+        )
+        for id in ids
+    }
+    for operation in range(operations):
+        steps = "".join(
+            f'{prose(rng, 350)}\n{{{{provider.step{(operation * CALLS + n) % DEFINES}("t{n}")}}}}\n\n'
+            for n in range(CALLS)
+        )
+        files[f"operations/op{operation}.mds"] = f"# Operation on {{{{provider.id}}}}\n\n{steps}"
+    matrix = {
+        "format": 1,
+        "providers": {id: {"modules": [f"{id}/_provider.mds"], "facts": {}} for id in ids},
+        "capabilities": {f"step{n}": dict.fromkeys(ids, "supported") for n in range(DEFINES)},
+    }
+    config = {
+        "format": 1,
+        "matrices": {"provider": "providers/matrix.yaml"},
+        "outputs": [{"from": "operations/*.mds", "each": "provider", "to": "{provider}/{name}.md"}],
+        "budgets": [{"name": "operation", "files": "*/*.md", "bytes": 8000}],
+        "guards": [{"name": "no curl", "files": "*/*.md", "forbid": ["curl"], "bad": ["curl"]}],
+    }
+    files["providers/matrix.yaml"] = yaml.safe_dump(matrix, sort_keys=False)
+    files["mdsc.yaml"] = yaml.safe_dump(config, sort_keys=False)
+    write(folder, files)
