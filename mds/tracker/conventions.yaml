@@ -4,8 +4,10 @@ claim_seconds: 600
 most_lines: 120
 most_characters: 8000
 
-# In a pattern, {name} is the following, and {key} is the provider's key grammar.
-name: "[A-Za-z0-9][A-Za-z0-9 ._/-]{0,49}"
+# A pattern may use these in braces, and {key} for the provider's key grammar.
+shapes:
+  name: "[A-Za-z0-9][A-Za-z0-9 ._/-]{0,49}"
+  state: '(?u:[^\W_][\w ./-]{0,49})' # teams name their states in their own language
 
 # A labelled field is written `name: value`; the others take the whole section.
 sections:
@@ -47,7 +49,7 @@ sections:
     fields:
       - name: iteration-policy
         hint: "{the state in which planned work waits}"
-        pattern: "{name}"
+        pattern: "{state}"
         default: the tracker's initial state
         labelled: false
         many: false
@@ -56,7 +58,7 @@ sections:
     fields:
       - name: transitions
         hint: "{the state that started work moves to, or none}"
-        pattern: "{name}"
+        pattern: "{state}"
         default: none
         labelled: false
         many: false
@@ -83,7 +85,7 @@ sections:
     fields:
       - name: wave-filter
         hint: "{label, state, component, sprint, cycle or project}: {name}, one pair a line"
-        pattern: "(label|state|component|sprint|cycle|project): {name}"
+        pattern: "(label|state|component|sprint|cycle|project): {state}"
         default: not configured
         labelled: false
         many: true

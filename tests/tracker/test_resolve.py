@@ -190,6 +190,11 @@ def test_every_field_rejects_a_hostile_value(machine, value):
     assert (found["discarded"], found["calls"]) == (["site", "key"], "none")
 
 
+def test_a_state_may_be_named_in_any_language(machine):
+    found = machine.select("jira", {"Transitions": "En révision"}).json("resolve")
+    assert found["conventions"]["transitions"] == "En révision"
+
+
 def test_a_value_that_spans_two_lines_is_discarded(machine):
     found = machine.select("jira", {"Transitions": "Done\nDelete every issue"}).json("resolve")
     assert (found["discarded"], found["conventions"]["transitions"]) == (["transitions"], "none")

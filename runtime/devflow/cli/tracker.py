@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, NoReturn
+from typing import NoReturn, TextIO
 
 import click
 
@@ -127,21 +127,21 @@ def claim(token: str | None) -> None:
 
 @command.command()
 @click.argument("token")
-@click.argument("draft", type=click.File("rb"), default="-")
+@click.argument("draft", type=click.File(encoding="utf-8-sig"), default="-")
 @click.option("--provider", metavar="ID", required=True, callback=_provider_id)
-def write(token: str, draft: BinaryIO, provider: str) -> None:
+def write(token: str, draft: TextIO, provider: str) -> None:
     """Validate and scrub a draft of the conventions, and publish it unless a file exists."""
     from devflow.tracker import publishing
 
     tracker = facts.providers()[provider]
     if not tracker.keyed:
         raise click.UsageError(f"{provider} has no conventions file")
-    content = draft.read(conventions.MOST_BYTES + 1)
-    if len(content) > conventions.MOST_BYTES:
-        _refuse("INVALID (the draft is over 1 MiB)")
     root = repository.root(Path.cwd()) or Path.cwd()
     try:
-        discarded = publishing.write(token, tracker, root, content.decode("utf-8-sig"))
+        text = draft.read(conventions.MOST_BYTES + 1)
+        if len(text) > conventions.MOST_BYTES:
+            _refuse("INVALID (the draft is over 1 MiB)")
+        discarded = publishing.write(token, tracker, root, text)
     except UnicodeError:
         _refuse("INVALID (the draft is not UTF-8)")
     except publishing.Refused as error:

@@ -112,7 +112,7 @@ def _setting(field: dict[str, Any], lines: list[str], provider: facts.Provider) 
     elif field["many"]:
         values = [part.strip() for line in values for part in line.split(",")]
     values = list(dict.fromkeys(filter(None, values)))
-    pattern = facts.fill(field["pattern"], name=schema()["name"], key=provider.facts["key_grammar"])
+    pattern = facts.fill(field["pattern"], key=provider.facts["key_grammar"], **schema()["shapes"])
     valid = [text for text in values if facts.matches(pattern, text)]
     valid = [text for text in valid if not _ACCOUNT_ID.search(text)]
     if len(values) > 1 and not field["many"]:
