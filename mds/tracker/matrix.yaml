@@ -9,6 +9,7 @@ providers:
       name: GitHub
       transport: cli
       size_cap: 60000
+      backlog_cap: 58000 # a little under the cap: redaction can lengthen a body
       key_grammar: ""
       ref_grammar: "#?[1-9][0-9]{0,8}"
       uuid_refs: false
@@ -31,6 +32,7 @@ providers:
       name: Jira
       transport: mcp
       size_cap: 32767
+      backlog_cap: 28000 # under the 29000 that `devflow scrub --emit` will print
       key_grammar: "[A-Z][A-Z0-9_]{1,9}"
       ref_grammar: "[A-Z][A-Z0-9_]{1,9}-[1-9][0-9]{0,8}"
       uuid_refs: false
@@ -51,6 +53,7 @@ providers:
       name: Linear
       transport: mcp
       size_cap: 32767 # borrowed from Jira: Linear publishes no cap
+      backlog_cap: 28000
       key_grammar: "[A-Z][A-Z0-9]{0,9}"
       ref_grammar: "[A-Z][A-Z0-9]{0,9}-[1-9][0-9]{0,8}"
       uuid_refs: true
@@ -65,3 +68,42 @@ providers:
         shipped: devflow:shipped v{value} · https://linear.app
         wave: devflow:wave {value} · https://linear.app
         traceability: devflow:traceability {value} · https://linear.app
+
+capabilities:
+  create_issue: {github: supported, jira: supported, linear: supported}
+  fetch_by_key: {github: supported, jira: supported, linear: supported}
+  batch_fetch: {github: supported, jira: supported, linear: supported}
+  search: {github: supported, jira: supported, linear: supported}
+  list_by_filter: {github: supported, jira: supported, linear: supported}
+  add_comment: {github: supported, jira: supported, linear: supported}
+  list_comments: {github: supported, jira: supported, linear: supported}
+  current_user: {github: supported, jira: supported, linear: supported}
+  update_description: {github: supported, jira: supported, linear: supported}
+  metadata: {github: supported, jira: supported, linear: supported}
+  transition: {github: supported, jira: supported, linear: supported}
+  closing_refs:
+    github: supported
+    jira: {unsupported: its tools cannot tell which issues a pull request closed}
+    linear: {unsupported: its tools cannot tell which issues a pull request closed}
+  collapsible:
+    github: supported
+    jira: {unsupported: its servers do not turn HTML into a collapsible block}
+    linear: {unsupported: its Markdown takes no HTML}
+
+  # The upper rungs of the dedup ladder. Only some servers offer them, so the agent probes first.
+  entity_property:
+    github: {unsupported: its issues have no properties}
+    jira: supported
+    linear: {unsupported: its issues have no properties}
+  remote_link:
+    github: {unsupported: its issues have no remote links}
+    jira: supported
+    linear: supported
+  url_attachment:
+    github: {unsupported: its attachments are files}
+    jira: {unsupported: its attachments are files}
+    linear: supported
+  edit_comment:
+    github: {unsupported: a marker in an own comment is enough}
+    jira: supported
+    linear: supported
