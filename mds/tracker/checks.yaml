@@ -31,7 +31,7 @@ guards:
     where: &posters {calls: [add_comment, create_issue, update_description]}
     require: &gate ["{SCRUBBED_BODY}", D11-OK, <bytes>, "SCRUB:", SECRET-EXPOSED]
     forbid: &raw_body
-      - {regex: '(?<!--emit ")(?<!Never read `)\$DEVFLOW_BODY'}
+      - {regex: '\$DEVFLOW_(?<!--emit "\$DEVFLOW_)(?<!Never read `\$DEVFLOW_)BODY'}
     bad: &ungated
       - "{SCRUBBED_BODY} D11-OK <bytes> SCRUB: SECRET-EXPOSED create_comment(body: $DEVFLOW_BODY_RAW)"
       - "D11-OK <bytes> SCRUB: SECRET-EXPOSED"
@@ -51,7 +51,7 @@ guards:
     why: Only {SCRUBBED_BODY} has been through the scrubber.
     files: ["**/tracker/**/*.md"]
     forbid:
-      - {regex: '\b(body|description|commentBody) ?[:=](?! ?\{SCRUBBED_BODY\}[,)])'}
+      - {regex: '(body|description|commentBody) ?[:=](?! ?\{SCRUBBED_BODY\}[,)])'}
       - {regex: '\b((create|save|add|update)_(comment|issue)|(add|create|edit)\w*Jira\w+)\b'}
     bad:
       - "create_comment(body: $DEVFLOW_BODY_RAW)"
@@ -75,7 +75,9 @@ guards:
     why: A denied tool must stay denied, and credentials stay with the tools.
     files: ["agents/*.md", "skills/**/*.md"]
     forbid:
-      - {regex: '(?<!Never fall back to HTTP \(`)(?<!Never fall back to HTTP \(`curl`, `)\b(curl|wget)\b'}
+      # The contract names the two programs in order to ban them.
+      - {regex: 'curl\b(?<!Never fall back to HTTP \(`curl)'}
+      - {regex: 'wget\b(?<!Never fall back to HTTP \(`curl`, `wget)'}
       - "Authorization:"
       - {regex: '\$\{?\w*_(TOKEN|API_KEY)\b'}
     bad: [curl -X POST, wget it, "Authorization: Bearer", $JIRA_TOKEN, "${LINEAR_API_KEY}"]
@@ -85,7 +87,7 @@ guards:
   - name: only devflow reads the conventions
     why: The file is untrusted, and only devflow tracker resolve validates it.
     files: ["agents/*.md", "skills/**/*.md"]
-    forbid: [{regex: '\btracker\.md\b'}, {regex: '\bprovider:'}]
+    forbid: [tracker.md, "provider:"]
     bad: [Read ~/.devflow/tracker.md, "Take provider: from the front matter"]
 
   - name: one rule for references
@@ -225,7 +227,7 @@ guards:
     files: ["**/tracker/*/*.md"]
     where: {regex: 'devflow:(shipped|wave|traceability)'}
     require: [devflow tracker marker, equals line 1, current user]
-    forbid: [{regex: '\bline (?!1\b)\d+'}]
+    forbid: [{regex: 'line (?!1\b)\d+'}]
     bad:
       - devflow tracker marker; it equals line 1 for the current user, or match on line 5
       - devflow tracker marker; it equals line 1 of any comment

@@ -39,8 +39,8 @@ sections:
   - heading: Required Fields
     fields:
       - name: required-fields
-        hint: "{any of project, issuetype, summary, description, labels, components, priority, parent}"
-        pattern: project|issuetype|summary|description|labels|components|priority|parent
+        hint: "{any of project, issuetype, summary, description, labels, components, priority, parent; or none}"
+        pattern: none|project|issuetype|summary|description|labels|components|priority|parent
         default: empty
         labelled: false
         many: true
@@ -84,8 +84,8 @@ sections:
   - heading: Wave Filter
     fields:
       - name: wave-filter
-        hint: "{label, state, component, sprint, cycle or project}: {name}, one pair a line"
-        pattern: "(label|state|component|sprint|cycle|project): {state}"
+        hint: "{label, state, component, sprint, cycle or project}: {name}, one pair a line; or none"
+        pattern: "none|(label|state|component|sprint|cycle|project): {state}"
         default: not configured
         labelled: false
         many: true

@@ -114,6 +114,6 @@ def test_a_failed_scrub_posts_nothing(folder, post):
 def test_the_backlog_is_edited_without_being_retyped_or_lost(folder, post):
     post("github/manage-debt.md", "issue edit", "- [ ] new", status=1)
     assert not (folder / "posted").exists()
-    folder.write({"description": "Notes\n- [x] done\n- [ ] open"})
+    folder.write({"description": "Notes\n- [x] done\n- [ ] open\n"})
     post("github/manage-debt.md", "issue edit", "- [ ] new")
     assert folder.read("posted") == "Notes\n- [ ] open\n- [ ] new\n"

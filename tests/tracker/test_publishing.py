@@ -86,6 +86,12 @@ def test_a_bad_draft_writes_nothing(machine, text, answer):
     assert machine.devflow.files() == before
 
 
+def test_knowing_that_there_is_nothing_is_not_unresolved(machine):
+    nothing = dict.fromkeys(["Required Fields", "Transitions", "Wave Filter"], "none")
+    assert machine.write(machine.claim(), draft(nothing)).stdout == "WRITTEN\n"
+    assert "UNRESOLVED" not in machine.devflow.read("tracker.md")
+
+
 def test_a_file_that_appeared_meanwhile_is_not_replaced(machine):
     token = machine.claim()
     machine.devflow.write({"tracker.md": "mine"})

@@ -4,7 +4,7 @@ import os
 import pytest
 
 from devflow.tracker import selection
-from tracker_support import conventions
+from tracker_support import conventions, draft
 
 
 def test_selecting_a_tracker_and_going_back(machine):
@@ -83,6 +83,14 @@ def test_status_shows_provenance_and_rearms(machine, home):
         "inferred-from: /src/app @ 2026-01-01T00:00:00Z\n"
     )
     assert not (machine.devflow / ".tracker.attempts").exists()
+
+
+def test_an_uninstall_could_not_take_user_content_for_an_artifact(machine):
+    machine.write(machine.select("jira", learned=False).claim(), draft())
+    machine.devflow.write({".tracker.attempts": "1", "tracker.md.linear.bak": ""})
+    content = {path.name for path in selection.user_content()}
+    assert content == {"tracker.md", "tracker.md.linear.bak"}
+    assert machine.devflow.files().keys() - set(selection.ARTIFACTS) == {"manifest.json", *content}
 
 
 def test_a_folder_that_cannot_be_made_is_named(machine, monkeypatch):
