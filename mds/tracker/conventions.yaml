@@ -66,7 +66,7 @@ sections:
   - heading: Assignee
     fields:
       - name: assignee
-        hint: "{none or self}"
+        hint: "{self if the user takes the issues that they create, or else none}"
         pattern: none|self
         default: none
         labelled: false
