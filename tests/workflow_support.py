@@ -1,8 +1,10 @@
 """A devflow project in a real repository, driven through the real command."""
 
 import json
+import os
 import re
 import sys
+import time
 
 import yaml
 
@@ -119,3 +121,33 @@ class Repo(Folder):
 
     def events(self):
         return [event for line in self.lines() for event in line["events"]]
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def has_ended(pid):
+    try:
+        os.kill(pid, 0)
+        with open(f"/proc/{pid}/stat") as stat:
+            return ") Z" in stat.read()
+    except (ProcessLookupError, FileNotFoundError):
+        return True
+
+
+FAMILY = """
+import subprocess, sys, time
+children = [subprocess.Popen(["sleep", "120"], start_new_session=own) for own in %r]
+open(".git/pids", "w").write(" ".join(str(child.pid) for child in children))
+time.sleep(%d)
+"""
+ESCAPES = [False, sys.platform == "linux"]
+
+
+def family_has_ended(repo):
+    pids = [int(pid) for pid in repo.read(".git/pids").split()]
+    return pids and all(map(has_ended, pids))

@@ -117,6 +117,8 @@ def test_a_plan_is_revised_and_a_third_failure_asks_a_person(folder):
     repo.call("decision resolve D1 --answer Rethink")
     repo.edit(name=f"{CHANGE}/plan.md")
     assert repo.audit(prior={"F1": "fixed"})["action"]["kind"] == "run"
+    repo.write({f"{CHANGE}/plan.md": repo.read(f"{CHANGE}/plan.md").replace("\n", " \r\n\r\n")})
+    assert repo.next() == "run W1"
     repo.edit(name=f"{CHANGE}/prd.md")
     assert repo.next() == "audit plan"
 

@@ -1,13 +1,11 @@
 """Gates are real processes, and a pass belongs to the files that it ran on."""
 
-import os
 import subprocess
 import sys
-import time
 
 import pytest
 
-from workflow_support import Repo, item, python
+from workflow_support import ESCAPES, FAMILY, Repo, family_has_ended, item, python, wait_until
 
 
 def with_gate(folder, gate):
@@ -110,36 +108,6 @@ def test_secrets_reach_neither_the_journal_nor_the_log(folder, monkeypatch):
     assert "saw [REDACTED:env], [REDACTED:" in everything
     assert "plain words" not in everything
     assert token not in everything
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
-def has_ended(pid):
-    try:
-        os.kill(pid, 0)
-        with open(f"/proc/{pid}/stat") as stat:
-            return ") Z" in stat.read()
-    except (ProcessLookupError, FileNotFoundError):
-        return True
-
-
-FAMILY = """
-import subprocess, sys, time
-children = [subprocess.Popen(["sleep", "120"], start_new_session=own) for own in %r]
-open(".git/pids", "w").write(" ".join(str(child.pid) for child in children))
-time.sleep(%d)
-"""
-ESCAPES = [False, sys.platform == "linux"]
-
-
-def family_has_ended(repo):
-    pids = [int(pid) for pid in repo.read(".git/pids").split()]
-    return pids and all(map(has_ended, pids))
 
 
 def test_a_gate_that_hangs_is_ended_with_its_children(folder):

@@ -7,7 +7,16 @@ import shutil
 import anyio
 from mcp import Client, StdioServerParameters
 
-from workflow_support import Repo, item, risky
+from workflow_support import (
+    ESCAPES,
+    FAMILY,
+    Repo,
+    family_has_ended,
+    item,
+    python,
+    risky,
+    wait_until,
+)
 
 
 def converse(repo, conversation):
@@ -88,3 +97,18 @@ def test_bad_arguments_are_errors_and_the_server_carries_on(folder):
     codes = [each.structured_content["diagnostics"][0]["code"] for each in refused]
     assert codes == ["usage"] * len(calls)
     assert status.structured_content["action"]["target"] == "W1"
+
+
+def test_the_server_answers_during_a_gate_and_ends_it_when_the_client_leaves(folder):
+    repo = Repo.declare(folder, item("W1"), gates={"ok": python(FAMILY % (ESCAPES, 120))})
+
+    async def conversation(client):
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(client.call_tool, "gate", {"action": "run"})
+            await anyio.to_thread.run_sync(wait_until, (repo / ".git/pids").exists)
+            status = await client.call_tool("status", {})
+            tasks.cancel_scope.cancel()
+        return status
+
+    assert not converse(repo, conversation).is_error
+    wait_until(lambda: family_has_ended(repo))

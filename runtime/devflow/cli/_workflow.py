@@ -1,6 +1,6 @@
 """The workflow's command table as click commands."""
 
-import signal
+import gc
 import sys
 from pathlib import Path
 from typing import Any
@@ -28,9 +28,13 @@ def _parameter(parameter: Parameter) -> click.Parameter:
 
 def _command(command: Command) -> click.Command:
     def run(json: bool, **arguments: Any) -> None:
-        for ending in (signal.SIGTERM, signal.SIGHUP):  # unwind, so that a running gate is ended
-            signal.signal(ending, lambda number, _: sys.exit(128 + number))
+        if command.words == "gate run":
+            from devflow.workflow.gates import end_gates_on_signals
+
+            end_gates_on_signals()
+        gc.disable()  # the process is short, and collecting would only walk the journal's records
         result = execute(command, Path(), arguments)
+        gc.freeze()
         if json:
             click.echo(msgspec.json.format(msgspec.json.encode(result.as_data())))
         else:

@@ -23,6 +23,8 @@ LOG_BYTES = 1 << 20
 _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _CUT_LINE = re.compile(r".{0,4000}\n|\S*")
 
+_running: set[int] = set()
+
 
 class _Ending(NamedTuple):
     exit_code: int | None
@@ -46,6 +48,18 @@ def run_gate(project: Project, name: str, gate: Gate, item: str) -> GateRan:
     outcome = "error" if error else "failed" if exit_code else "passed"
     path = log.relative_to(project.origin).as_posix()
     return GateRan(name, gate.run, before, outcome, exit_code, duration, tail, path, error, item)
+
+
+def end_gates_on_signals() -> None:
+    """A gate has a session of its own, so a signal that ends devflow would leave it running."""
+
+    def end(number: int, frame: object) -> None:
+        for leader in list(_running):
+            _end_family(leader)
+        os._exit(128 + number)
+
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, end)
 
 
 def _execute(gate: Gate, top: Path) -> _Ending:
@@ -74,12 +88,14 @@ def _execute(gate: Gate, top: Path) -> _Ending:
 
     reader = threading.Thread(target=read, daemon=True)
     try:
+        _running.add(process.pid)
         reader.start()
         exit_code, problem = process.wait(gate.timeout), ""
     except subprocess.TimeoutExpired:
         exit_code, problem = None, f"it timed out after {gate.timeout:g} seconds"
     finally:
         _end_family(process.pid)
+        _running.discard(process.pid)
         process.wait()
     reader.join(2)  # a daemon that got away may hold the pipe open
     output = bytes(kept).decode(errors="replace")

@@ -38,10 +38,10 @@ def git(top: Path, *arguments: str, check: bool = True, **variables: str) -> str
 def inspect(top: Path, worktree: str = "") -> Checkout:
     options = ("--porcelain", "-z", "--no-renames", "-uall", "--ignore-submodules=none")
     dirty = _ours([entry[3:] for entry in git(top, "status", *options).split("\0")])
-    return Checkout(worktree, resolve(top, "HEAD"), fingerprint(top), dirty)
+    return Checkout(worktree, resolve(top, "HEAD"), fingerprint(top, clean=not dirty), dirty)
 
 
-def fingerprint(top: Path) -> str:
+def fingerprint(top: Path, *, clean: bool = False) -> str:
     """The tree hash of all unignored files, staged in a scratch index and object store."""
     paths = git(top, "rev-parse", "--git-path", "index", "--git-path", "objects")
     index, objects = (top / path for path in paths.split("\n"))
@@ -61,7 +61,8 @@ def fingerprint(top: Path) -> str:
                 GIT_ALTERNATE_OBJECT_DIRECTORIES=f'"{quoted}"',
             )
 
-        staging("add", "--all")
+        if not clean:
+            staging("add", "--all")
         staging("rm", "-rfq", "--cached", "--sparse", "--ignore-unmatch", ".devflow")
         return staging("write-tree")
 

@@ -17,11 +17,11 @@ from mdsc.documents import Document, KeyPath
 T = TypeVar("T", bound=Record)
 
 _HEADER = re.compile(r"\s*(---|```)(?:ya?ml)?[ \t]*\n(.*?)^\1[ \t]*$", re.S | re.M)
-_FENCE_OR_HEADING = re.compile(r"^ {0,3}(?:(`{3,}(?=[^`\n]*$)|~{3,})|(#{1,6})[ \t])(.*)", re.M)
+_FENCE_OR_HEADING = re.compile(r"^ {0,3}(?:(`{3,}(?=[^`\n]*$)|~{3,})|(#{1,6})[ \t\xa0])(.*)", re.M)
 _FIRST_WORD = re.compile(r"[\s*_`\[]*(\w+(?:[-.]\w+)*)")
 _TEXT_KEYS = (("subject",), ("scope",))
 _REMEDIES = {
-    "wrong-value": "write a value of that kind",
+    "wrong-value": "change the value to what this key takes",
     "yaml": "check the indentation, brackets and quotes here and on the line above",
     "unreadable": "restore the file, or make it readable",
 }

@@ -4,6 +4,7 @@ import hashlib
 import posixpath
 import re
 import sys
+import unicodedata
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
@@ -116,7 +117,10 @@ class Audit(Record, frozen=True):
 
 
 def digest(*texts: str) -> str:
-    return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:12]
+    """Blind to what editors and formatters tidy: spaces at line ends, and blank lines."""
+    lines = (line.rstrip() for line in "\n\0\n".join(texts).split("\n"))
+    text = unicodedata.normalize("NFC", "\n".join(filter(None, lines)))
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
 def is_name(name: str) -> bool:

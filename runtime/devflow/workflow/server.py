@@ -12,6 +12,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from devflow.workflow.commands import Result
+from devflow.workflow.gates import end_gates_on_signals
 from devflow.workflow.refusals import bad_usage, choices
 from devflow.workflow.table import TABLE, Command, Parameter, execute, refused
 
@@ -97,4 +98,5 @@ async def _serve() -> None:
 
 
 def serve() -> None:
+    end_gates_on_signals()
     anyio.run(_serve)
