@@ -2,7 +2,8 @@ format: 1
 data:
   reasons: mds/tracker/reasons.yaml
   conventions: mds/tracker/conventions.yaml
-include: [mds/tracker/checks.yaml]
+  packet: mds/workflow/sample.yaml
+include: [mds/tracker/checks.yaml, mds/workflow/checks.yaml]
 matrices:
   provider: mds/tracker/matrix.yaml
 outputs:
@@ -20,3 +21,8 @@ outputs:
     when: provider.transport == "mcp"
     define: contract
     to: skills/git/references/tracker/_mcp.md
+  - from: mds/workflow/skills/*/SKILL.mds
+    to: skills/{dir}/SKILL.md
+  - from: mds/workflow/packets/*.mds
+    to: packets/{name}.md
+    publish: false # devflow renders these; the build checks them with sample data
