@@ -5,9 +5,10 @@ from mdsc.language.nodes import Export, Extends, Import
 
 
 def parse_import(header: ExpressionParser) -> Import:
-    names, alias = None, None
+    names: list[str] | None = None
+    alias = None
     if header.accept("{"):
-        names = list[str]()
+        names = []
         while not header.accept("}"):
             names.append(header.name("a define's name"))
             if header.token != "}" and not header.accept(","):
@@ -39,7 +40,7 @@ def parse_extends(header: ExpressionParser) -> Extends:
 
 
 def _path(header: ExpressionParser) -> tuple[int, int, str]:
-    if header.kind != "string" or header.token[0] != '"':
+    if not header.at_string or header.token[0] != '"':
         raise header.fault("expected a path in double quotes", 'such as "./_shared.mds"')
     start, path = header.start, header.token[1:-1]
     header.advance()

@@ -8,6 +8,7 @@ reference   = name {"." name} | [name "."] name "(" [operand {"," operand} [","]
 """
 
 import re
+from itertools import accumulate
 from typing import Any
 
 from mdsc import limits
@@ -22,17 +23,13 @@ from mdsc.language.expressions import (
     Literal,
     Not,
     QualifiedCall,
-    Variable,
     variable,
 )
 from mdsc.language.nodes import Fault, Node
 from mdsc.language.scanner import STRING
 
 NAME = r"[A-Za-z_][A-Za-z0-9_]*"
-_TOKEN = re.compile(
-    rf"\s*(?:(?P<name>{NAME})|(?P<string>{STRING})|(?P<number>{DECIMAL})|(?P<mark>[=!]=|&&|\|\||.|$))",
-    re.DOTALL,
-)
+_TOKEN = re.compile(rf"({NAME}|{STRING}|{DECIMAL}|[=!]=|&&|\|\||\S)", re.DOTALL)
 _CONSTANTS = {"true": True, "false": False, "null": None}
 _NO_ORDER = "conditions compare only with `==` and `!=`"
 _HINTS = {
@@ -57,26 +54,35 @@ _HINTS = {
 class ExpressionParser:
     """Reads `text[start:end]`. `shift` turns its offsets into those of the source."""
 
-    def __init__(self, source: Source, local_names: frozenset[str], uses: list[Node]) -> None:
+    def __init__(self, source: Source, uses: list[Node]) -> None:
         self.source = source
-        self.locals = local_names
+        self.locals: tuple[str, ...] = ()  # parameters and loop variables, in the order of slots
         self.uses = uses  # the names that the linker must check are added here
 
     def begin(self, text: str, start: int, end: int, shift: int = 0) -> "ExpressionParser":
-        self.text, self.end, self.shift, self.depth = text, end, shift, 0
-        self.token_end = start
-        self.advance()
+        # Splitting gives spaces and tokens by turns, and their lengths give every offset.
+        self.pieces = pieces = _TOKEN.split(text[start:end])
+        pieces += ("", "", "")
+        self.offsets = [*accumulate(map(len, pieces), initial=start + shift)]
+        self.index, self.token, self.depth = 1, pieces[1], 0
         return self
 
+    @property
+    def start(self) -> int:
+        return self.offsets[self.index]
+
+    @property
+    def after(self) -> int:
+        """The end of what has been consumed."""
+        return self.offsets[self.index - 1]
+
+    @property
+    def at_string(self) -> bool:
+        return len(self.token) > 1 and self.token[0] in "\"'"
+
     def advance(self) -> None:
-        match = _TOKEN.match(self.text, self.token_end, self.end)
-        assert match
-        assert match.lastgroup
-        self.after = self.token_end + self.shift  # the end of what has been consumed
-        self.kind: str = match.lastgroup
-        self.token: str = match[self.kind]
-        self.token_end = match.end()
-        self.start = self.token_end - len(self.token) + self.shift
+        self.index += 2
+        self.token = self.pieces[self.index]
 
     def accept(self, token: str) -> bool:
         if self.token != token:
@@ -85,25 +91,24 @@ class ExpressionParser:
         return True
 
     def expect(self, token: str) -> None:
-        if not self.accept(token):
+        if self.token != token:
             raise self.unexpected(f"`{token}`")
+        self.advance()
 
     def finish(self, closer: str = "the end of the line") -> None:
         if self.token:
             raise self.unexpected(closer)
 
     def name(self, what: str = "a name") -> str:
-        if self.kind != "name":
-            raise self.unexpected(what)
         name = self.token
+        if not (name.isidentifier() and name.isascii()):
+            raise self.unexpected(what)
         self.advance()
         return name
 
     def unexpected(self, wanted: str) -> Fault:
         found = f", and found `{self.token[:40]}`" if self.token else " here"
-        hint = _HINTS.get(self.token if self.kind == "name" else self.token[:1])
-        if self.kind == "string" or self.token in ("==", "||"):
-            hint = None
+        hint = _HINTS.get(self.token[0] if re.fullmatch(DECIMAL, self.token) else self.token)
         return self.fault(f"expected {wanted}{found}", hint)
 
     def fault(self, message: str, hint: str | None = None, code: str = "syntax") -> Fault:
@@ -116,7 +121,8 @@ class ExpressionParser:
             raise self.fault(f"this expression nests over {limits.DEPTH} deep", code="limit")
 
     def condition(self, operator: str = "||") -> Expression:
-        start, operands = self.start, list[Expression]()
+        start = self.start
+        operands: list[Expression] = []
         while not operands or self.accept(operator):
             operands.append(self.condition("&&") if operator == "||" else self.test())
         if len(operands) == 1:
@@ -141,25 +147,25 @@ class ExpressionParser:
                 return Comparison(self.source, start, self.after, test, right, wants_equal)
             if isinstance(test, Literal):
                 raise test.fault("syntax", "a literal alone is not a condition", "compare it")
-            if test.spelling == "not" and self.kind == "name":
+            if test.spelling == "not" and self.token.isidentifier():
                 raise test.fault("syntax", "`not` is not an operator", _HINTS["not"])
         return Not(self.source, start, self.after, test) if negated else test
 
     def operand(self) -> Expression:
-        if self.kind == "name" and self.token not in _CONSTANTS:
+        if self.token.isidentifier() and self.token not in _CONSTANTS:
             return self.reference()
-        if self.kind == "number" and self.token.lstrip("-")[0] in "+.":
+        if self.token.startswith(("+", ".", "-.")) and len(self.token) > 1:
             raise self.fault("a number starts with a digit", "write `0.5`, not `.5` or `+0.5`")
         start, value = self.start, self.literal("a value")
         return Literal(self.source, start, self.after, value)
 
     def literal(self, what: str) -> Any:
         value: Any
-        if self.kind == "string":
+        if self.at_string:
             value = self.token[1:-1]
             if "\\" in value:
                 value = re.sub(r"""\\([\\"'])""", r"\1", value)
-        elif self.kind == "number":
+        elif re.fullmatch(DECIMAL, self.token):
             if (value := read_number(self.token)) is None:
                 raise self.fault("this number is too large")
         elif self.token in _CONSTANTS:
@@ -170,19 +176,20 @@ class ExpressionParser:
         return value
 
     def reference(self) -> Expression:
-        start, name, fields = self.start, self.name("a variable or a call"), list[str]()
-        name_end, is_local = self.after, name in self.locals
-        while self.accept("."):
+        fields: list[str]
+        start, name, fields = self.start, self.name("a variable or a call"), []
+        while self.token == ".":
+            self.advance()
             fields.append(self.name("a field's name"))
         node: Expression
         if self.token != "(":
-            node = variable(self.source, start, self.after, name, fields, is_local)
-            if is_local:
+            node = variable(self.source, start, self.after, name, fields, self.locals)
+            if name in self.locals:
                 return node
         elif len(fields) > 1:
             raise self.fault("only `name(...)` and `alias.name(...)` can be called")
         elif fields:
-            owner = Variable(self.source, start, name_end, name, (), is_local)
+            owner = variable(self.source, start, start + len(name), name, (), self.locals)
             arguments = self.arguments()
             node = QualifiedCall(self.source, start, self.after, owner, fields[0], arguments)
         else:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from mdsc import limits
 from mdsc.diagnostics import Source, suggest
 from mdsc.language.builtins import BUILTINS
 from mdsc.language.nodes import Fault, Node
@@ -13,15 +15,12 @@ if TYPE_CHECKING:
     from mdsc.language.modules import Module
     from mdsc.language.run import Run
 
-Locals = dict[str, Any]
+Locals = list[Any]
 
 
 class Expression(Node):
     def evaluate(self, run: Run, module: Module, local: Locals) -> Any:
         raise NotImplementedError
-
-    def holds(self, run: Run, module: Module, local: Locals) -> bool:
-        return is_true(self.evaluate(run, module, local))
 
 
 class Literal(Expression):
@@ -32,19 +31,25 @@ class Literal(Expression):
 
 
 class Variable(Expression):
-    """A name and its fields. The parser knows whether it is a parameter or loop variable."""
+    """A name and its fields. The parser gives each parameter and loop variable a slot."""
 
     name: str
     fields: tuple[str, ...]
-    is_local: bool
+    slot: int | None
+
+    @property
+    def is_local(self) -> bool:
+        return self.slot is not None
 
     def evaluate(self, run: Run, module: Module, local: Locals) -> Any:
-        if self.is_local:
-            value = local[self.name]
+        if self.slot is not None:
+            value = local[self.slot]
         elif self.name in run.variables:
             value = run.variables[self.name]
         else:
             value = run.module_variable(module, self)
+        if not self.fields:
+            return value
         for field in self.fields:
             if not isinstance(value, dict) or field not in value:
                 raise self._no_field(value, field)
@@ -65,17 +70,19 @@ class CapabilityTest(Variable):
     """`provider.can.name`, which counts as a use of that capability."""
 
     def evaluate(self, run: Run, module: Module, local: Locals) -> Any:
-        owner = local[self.name] if self.is_local else run.variables.get(self.name)
+        owner = run.variables.get(self.name) if self.slot is None else local[self.slot]
         if label := getattr(owner, "label", None):
             run.reached.add((label, self.fields[1]))
         return super().evaluate(run, module, local)
 
 
 def variable(
-    source: Source, start: int, end: int, name: str, fields: list[str], is_local: bool
+    source: Source, start: int, end: int, name: str, fields: Sequence[str], names: tuple[str, ...]
 ) -> Variable:
+    """`names` holds the local names by slot; the last of a name hides the others."""
+    slot = len(names) - 1 - names[::-1].index(name) if name in names else None
     kind = CapabilityTest if len(fields) == 2 and fields[0] == "can" else Variable
-    return kind(source, start, end, name, tuple(fields), is_local)
+    return kind(source, start, end, name, tuple(fields), slot)
 
 
 class Call(Expression):
@@ -93,7 +100,7 @@ class Call(Expression):
             if not all(map(isinstance, values, builtin.types)):
                 raise builtin.refuse(self.name, values)
             result = run.apply(builtin.function, values)
-            if result.__class__ is str:
+            if type(result) is str and len(result) > limits.TEXT_BYTES:
                 check_size(len(result))
         except Refusal as refusal:
             raise Fault(self, refusal) from None
@@ -114,40 +121,35 @@ class QualifiedCall(Expression):
         return run.call_through(self.owner.evaluate(run, module, local), values, self)
 
 
-class Condition(Expression):
-    def evaluate(self, run: Run, module: Module, local: Locals) -> Any:
-        return self.holds(run, module, local)
-
-
-class Not(Condition):
+class Not(Expression):
     operand: Expression
 
-    def holds(self, run: Run, module: Module, local: Locals) -> bool:
-        return not self.operand.holds(run, module, local)
+    def evaluate(self, run: Run, module: Module, local: Locals) -> bool:
+        return not is_true(self.operand.evaluate(run, module, local))
 
 
-class Junction(Condition):
+class Junction(Expression):
     """`||` is decided by its first true operand, and `&&` by its first false one."""
 
     decided_by: bool
     operands: tuple[Expression, ...]
 
-    def holds(self, run: Run, module: Module, local: Locals) -> bool:
+    def evaluate(self, run: Run, module: Module, local: Locals) -> bool:
         for operand in self.operands:
-            if operand.holds(run, module, local) is self.decided_by:
+            if is_true(operand.evaluate(run, module, local)) is self.decided_by:
                 return self.decided_by
         return not self.decided_by
 
 
-class Comparison(Condition):
+class Comparison(Expression):
     left: Expression
     right: Expression
     wants_equal: bool
 
-    def holds(self, run: Run, module: Module, local: Locals) -> bool:
+    def evaluate(self, run: Run, module: Module, local: Locals) -> bool:
         left = self.left.evaluate(run, module, local)
         right = self.right.evaluate(run, module, local)
-        if left.__class__ is str is right.__class__ or left is None or right is None:
+        if type(left) is str is type(right) or left is None or right is None:
             return bool(left == right) is self.wants_equal
         if kind_of(left) != kind_of(right):
             message = f"this compares {kind_of(left)} with {kind_of(right)}"

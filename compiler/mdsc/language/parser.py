@@ -71,7 +71,7 @@ def parse(source: Source) -> Syntax:
 def parse_condition(source: Source, text: str, offset: int) -> Syntax:
     """A condition that stands at `offset` in another kind of file, as a body that prints it."""
     syntax = Syntax(source)
-    parser = ExpressionParser(source, frozenset(), syntax.uses).begin(text, 0, len(text), offset)
+    parser = ExpressionParser(source, syntax.uses).begin(text, 0, len(text), offset)
     try:
         condition = parser.condition()
         parser.finish("the end of the condition")
@@ -88,7 +88,7 @@ class _Parser:
         self.syntax = Syntax(source)
         self.body = self.syntax.body
         self.open: list[_Open] = []
-        self.expressions = ExpressionParser(source, frozenset(), self.syntax.uses)
+        self.expressions = ExpressionParser(source, self.syntax.uses)
 
     def parse(self) -> None:
         source, syntax, text = self.source, self.syntax, self.source.text
@@ -149,9 +149,8 @@ class _Parser:
         expression: Expression
         if path := _PATH.fullmatch(text, start + 2, end - 2):  # by far the commonest form
             name, *fields = path[0].split(".")
-            is_local = name in parser.locals
-            expression = variable(self.source, first + 2, last - 2, name, fields, is_local)
-            if not is_local:
+            expression = variable(self.source, first + 2, last - 2, name, fields, parser.locals)
+            if name not in parser.locals:
                 parser.uses.append(expression)
         else:
             checked = len(parser.uses)
@@ -164,7 +163,7 @@ class _Parser:
                 raise
         return Insert(self.source, first, last, expression)
 
-    def rare_token(self, token: Token, place: Node) -> None:
+    def rare_token(self, token: str, place: Node) -> None:
         if token is Token.FENCE_START:
             self.open.append(_Open("fence", place, self))
         elif token is Token.FENCE_END:
@@ -206,6 +205,9 @@ class _Parser:
 
     def directive(self, start: int, end: int) -> None:
         text, line = self.source.text, Node(self.source, start, end)
+        if text[start:end] == "@end":
+            self.on_end(line, None)
+            return
         match = WORD.match(text, start)
         assert match
         keyword, after = match[1], match.end()
@@ -277,12 +279,13 @@ class _Parser:
         self.body = []
         return node.branches
 
-    def on_end(self, line: Node, header: ExpressionParser) -> None:
+    def on_end(self, line: Node, header: ExpressionParser | None) -> None:
         if not self.open or self.open[-1].keyword == "fence":
             hint = "remove it, or write `\\@end` for text"
             raise line.fault("syntax", "this `@end` has no block to close", hint)
         self.close()
-        header.finish()
+        if header:
+            header.finish()
 
     def on_for(self, line: Node, header: ExpressionParser) -> None:
         body = self.begin("for", line)
@@ -292,7 +295,7 @@ class _Parser:
         header.expect("in")
         subject = header.reference()
         _end_header(header)
-        header.locals = header.locals | {key or item, item}
+        header.locals = (*header.locals, key or "", item)
         self.attach(For(self.source, line.start, line.end, key, item, subject, body))
 
     def on_define(self, line: Node, header: ExpressionParser) -> None:
@@ -300,7 +303,7 @@ class _Parser:
         start, name = header.start, header.name("the define's name")
         parameters, defaults = header.parameters()
         _end_header(header)
-        header.locals = frozenset(parameters)
+        header.locals = parameters
         self.require_top_level("define", line, open_blocks=1)
         define = Define(self.source, start, start + len(name), name, parameters, defaults, body)
         self.syntax.declarations.append(define)
@@ -327,7 +330,7 @@ class _Parser:
             self.syntax.has_messages = True
 
     def on_include(self, line: Node, header: ExpressionParser) -> None:
-        if header.kind == "string":
+        if header.at_string:
             hint = f"write `@import {header.token} as part`, then `@include part`"
             raise header.fault("`@include` takes an import's alias, not a path", hint)
         start, alias = header.start, header.name("an import's alias")

@@ -29,7 +29,7 @@ def render_body(module: Module, run: Run, define: Function | None = None) -> str
     def render() -> str:
         if define:
             return run.call(define, [], define.define)
-        return run.render(module.body, module, {})
+        return run.render(module.body, module, [])
 
     text = _guarded(module, run, render)
     if "\r" in text:
@@ -64,7 +64,7 @@ def front_matter_of(module: Module, run: Run, only: str | None = None) -> dict[s
 
 def render_messages(module: Module, variables: Mapping[str, Any]) -> tuple[list[Message], Run]:
     run = _Conversation(variables)
-    _guarded(module, run, lambda: run.render(module.body, module, {}))
+    _guarded(module, run, lambda: run.render(module.body, module, []))
     return run.messages, run
 
 

@@ -7,7 +7,7 @@ import re
 
 from msgspec import Struct
 
-from mdsc.language.scanner import find_closer, match_opener
+from mdsc.language.scanner import fenced
 
 _LINE = re.compile(
     r"([ \t>]*)(?:([0-9]{1,9})(?=[.)](?:[ \t]|$))|([-*+][ \t]|#{1,6}[ \t]|```|~~~|---+$))?"
@@ -23,13 +23,16 @@ class _List(Struct):
 def renumber(text: str) -> str:
     lines: list[str] = []
     lists: list[_List] = []
-    position, fence_end, after_blank = 0, 0, False
+    position, after_blank = 0, False
+    fences = list(fenced(text))[::-1]
     for line in text.split("\n"):
         match = _LINE.match(line)
         assert match
         prefix, digits, breaks_paragraph = match.groups()
         indent, is_blank = len(prefix.expandtabs(4)), len(prefix) == len(line)
-        in_fence = position < fence_end
+        while fences and fences[-1][1] <= position:
+            fences.pop()
+        in_fence = bool(fences) and fences[-1][0] <= position
         if not in_fence and not is_blank and (digits or breaks_paragraph or after_blank):
             # An item ends the lists inside its own; any other block ends those at its depth too.
             while lists and lists[-1].indent > (indent + 1 if digits else indent - 1):
@@ -44,9 +47,6 @@ def renumber(text: str) -> str:
         else:
             owners = [each for each in lists if each.indent < indent and not is_blank]
             new = _shifted(prefix, owners) + line[len(prefix) :]
-        if not in_fence and ("```" in line or "~~~" in line):
-            opener = match_opener(text, position)
-            fence_end = find_closer(text, opener, len(text))[1] if opener else 0
         lines.append(new)
         position += len(line) + 1
         after_blank = is_blank

@@ -32,7 +32,7 @@ class Run:
     def render(self, body: Body, module: Module, local: Locals) -> str:
         texts, size = [], 0
         for node in body:
-            if node.__class__ is Text:
+            if type(node) is Text:
                 texts.append(node.text)
                 continue
             try:
@@ -74,8 +74,7 @@ class Run:
         self.reached.add(define)
         active[function] = site
         try:
-            local = dict(zip(define.parameters, arguments))  # noqa: B905  (the keyword is slow)
-            return self.render(define.body, function.module, local).strip(WHITESPACE)
+            return self.render(define.body, function.module, arguments).strip(WHITESPACE)
         finally:
             del active[function]
 
@@ -127,7 +126,7 @@ class Run:
                 raise site.fault("recursion", "this text depends on itself")
             self.active[key] = site
             try:
-                self.rendered[key] = self.render(body, module, {})
+                self.rendered[key] = self.render(body, module, [])
             finally:
                 del self.active[key]
         return self.rendered[key]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from mdsc import limits
 from mdsc.language.expressions import Expression, Locals
 from mdsc.language.nodes import Node
 from mdsc.language.values import ARRAY, check_size, is_blank, kind_of, sorted_keys, text_of
@@ -54,7 +55,8 @@ class If(Statement):
 
     def render(self, run: Run, module: Module, local: Locals) -> str:
         for branch in self.branches:
-            if branch.condition is None or branch.condition.holds(run, module, local):
+            value = branch.condition is None or branch.condition.evaluate(run, module, local)
+            if value and value == value:  # `is_true`, inline because loops spend their time here
                 run.reached.add(branch)
                 return run.render(branch.body, module, local)
         return ""
@@ -72,15 +74,16 @@ class For(Statement):
         if not isinstance(subject, wanted):
             raise self._wrong_subject(subject)
         run.spend(len(subject))
-        local = local.copy()  # parameters and loop variables only; once per loop, not per pass
-        key, item, body = self.key, self.item, self.body
+        local = [*local, None, None]  # the slots of the key and the item
+        key, body = self.key, self.body
         passes, size = [], 0
         for each in sorted_keys(subject) if key else subject:
             if key:
-                local[key] = each
-            local[item] = subject[each] if key else each
+                local[-2], each = each, subject[each]
+            local[-1] = each
             if text := run.render(body, module, local):
-                check_size(size := size + len(text))
+                if (size := size + len(text)) > limits.TEXT_BYTES:
+                    check_size(size)
                 passes.append(text)
         return run.join(passes)
 
