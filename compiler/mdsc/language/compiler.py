@@ -68,10 +68,14 @@ class Compiler:
 
     def compile_file(self, path: StrPath, vars: Variables | None = None) -> Result:
         """Compile one entry. A relative path starts at the root, or else in the current folder."""
+        return self._result(self.load(path), vars or {})
+
+    def load(self, path: StrPath) -> Module:
+        """The linked module in a file, with its problems in its diagnostics."""
         name = os.fspath(path)
         if not name.startswith("/") and not os.path.lexists(self._tree.path(name)):
             name = os.path.abspath(name) if os.path.lexists(name) else name
-        return self._result(self._current(lambda: self._loader.load(name)), vars or {})
+        return self._current(lambda: self._loader.load(name))
 
     def compile_source(
         self, source: str, vars: Variables | None = None, name: str = "<source>"
