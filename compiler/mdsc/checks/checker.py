@@ -41,7 +41,7 @@ class Checker:
         if goldens and declarations.goldens and declarations.has_all_checks:
             self.goldens = GoldenCheck(site, declarations.goldens)
         if site.plan.is_whole:
-            self._checks.append(WarningCheck())
+            self._checks.append(WarningCheck(site))
             self._checks += [self.goldens] if self.goldens else []
             self._checks += [LinkCheck(site, out_is_root)] if declarations.config.links else []
 

@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
+from mdsc.checks.warnings import file_warnings
 from mdsc.cli.reporting import write
 from mdsc.diagnostics import Diagnostic, Location, MdsError
 from mdsc.language.compiler import Compiler, Result
@@ -24,6 +25,7 @@ class SingleFile:
 
     def build(self, variables: Mapping[str, Any]) -> Result:
         result = self.compiler.compile_file(self.source, variables)
+        result.warnings.extend(file_warnings(self.compiler.load(self.source), variables))
         text = messages_as_json(result.messages or []) if result.output is None else result.output
         data = encode(text, self.source)
         if self.out is None:
