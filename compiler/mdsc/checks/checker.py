@@ -5,7 +5,7 @@ from typing import Protocol
 
 from mdsc.checks.budgets import FileBudget, SumBudget, Usage, budget_checks
 from mdsc.checks.goldens import GoldenCheck
-from mdsc.checks.guards import guard_checks
+from mdsc.checks.guards import GuardCheck, guard_checks
 from mdsc.checks.links import LinkCheck
 from mdsc.checks.warnings import WarningCheck
 from mdsc.diagnostics import Diagnostic
@@ -33,10 +33,11 @@ class Checker:
         for budget in declarations.budgets:
             with collecting(self._errors):
                 self.budgets += budget_checks(site, budget)
-        self._checks += self.budgets
+        self.guards: list[GuardCheck] = []
         for guard in declarations.guards:
             with collecting(self._errors):
-                self._checks += guard_checks(site, guard, self._errors)
+                self.guards += guard_checks(site, guard, self._errors)
+        self._checks += [*self.budgets, *self.guards]
         self.goldens = None
         if goldens and declarations.goldens and declarations.has_all_checks:
             self.goldens = GoldenCheck(site, declarations.goldens)
