@@ -116,7 +116,7 @@ sections:
         many: false
         may_be_unresolved: false
       - name: evidence
-        hint: "{a few plain words on the tools that you saw}"
+        hint: "{the tools that you saw, in at most 50 letters and spaces}"
         pattern: "{name}"
         default: none
         labelled: true

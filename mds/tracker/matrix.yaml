@@ -10,6 +10,7 @@ providers:
       transport: cli
       size_cap: 60000
       backlog_cap: 58000 # a little under the cap: redaction can lengthen a body
+      key_owner: repository
       key_grammar: ""
       ref_grammar: "#?[1-9][0-9]{0,8}"
       uuid_refs: false
@@ -33,6 +34,7 @@ providers:
       transport: mcp
       size_cap: 32767
       backlog_cap: 28000 # under the 29000 that `devflow scrub --emit` will print
+      key_owner: project
       key_grammar: "[A-Z][A-Z0-9_]{1,9}"
       ref_grammar: "[A-Z][A-Z0-9_]{1,9}-[1-9][0-9]{0,8}"
       uuid_refs: false
@@ -54,6 +56,7 @@ providers:
       transport: mcp
       size_cap: 32767 # borrowed from Jira: Linear publishes no cap
       backlog_cap: 28000
+      key_owner: team # a Linear project is something else
       key_grammar: "[A-Z][A-Z0-9]{0,9}"
       ref_grammar: "[A-Z][A-Z0-9]{0,9}-[1-9][0-9]{0,8}"
       uuid_refs: true

@@ -15,7 +15,7 @@ FAULTS = [
     ("a tool call takes no other body", "_mcp.mds", "body: {SCRUBBED_BODY}", "body: {report}"),
     ("tool calls pass the posting gate", "_jira.mds", "never sleep", "post $DEVFLOW_BODY_RAW"),
     ("gh posts only what was scrubbed", "_github.mds", "close '{ref}'", "close 1 --comment hi"),
-    ("no side channel", "_linear.mds", "Stop when", "Use curl -X POST. Stop when"),
+    ("no side channel", "_linear.mds", "Make no more", "Use curl -X POST. Make no more"),
     ("a batch is one query", "_jira.mds", "Call the JQL search tool once", "Call getJiraIssue"),
     ("GitHub's limits stay on GitHub", "_jira.mds", "never sleep on it", "cut at 60000"),
     ("degraded reasons", "operations/fetch-issue.mds", "Invent none.", "Say DEGRADED (oops)."),
@@ -57,12 +57,12 @@ def test_github_text_is_frozen(sources):
     assert not (sources / "dist").exists()
 
 
-@pytest.mark.parametrize(("size", "status"), [(6000, 0), (6001, 1)])
+@pytest.mark.parametrize(("size", "status"), [(5000, 0), (5001, 1)])
 def test_one_character_over_a_budget_fails(sources, size, status):
-    padding = "x" * (size - (DIST / "agents/git.md").stat().st_size)
-    for name in ("agents/git.mds", "tests/goldens/agents/git.md"):
-        seed(sources, name, "You ask no", f"{padding}You ask no")
-    assert ("6001" in sources.mdsc("build", status=status).stderr.replace(",", "")) == bool(status)
+    padding = "x" * (size - (DIST / "agents/tracker.md").stat().st_size)
+    for name in ("agents/tracker.mds", "tests/goldens/agents/tracker.md"):
+        seed(sources, name, "You ask nothing", f"{padding}You ask nothing")
+    assert ("5001" in sources.mdsc("build", status=status).stderr.replace(",", "")) == bool(status)
 
 
 def test_a_github_only_build_has_the_same_bytes_and_no_contract(sources):

@@ -117,3 +117,10 @@ def test_the_backlog_is_edited_without_being_retyped_or_lost(folder, post):
     folder.write({"description": "Notes\n- [x] done\n- [ ] open\n"})
     post("github/manage-debt.md", "issue edit", "- [ ] new")
     assert folder.read("posted") == "Notes\n- [ ] open\n- [ ] new\n"
+
+
+@pytest.mark.parametrize("operation", ["github/manage-debt.md", "jira/ensure-pr-ready.md"])
+def test_a_description_that_would_be_cut_is_left_alone(folder, post, operation):
+    folder.write({"description": "- [ ] an open item\n" * 3200})
+    assert post(operation, " edit ", "- [ ] new", status=1) == "TOO LONG\n"
+    assert not (folder / "posted").exists()
