@@ -151,8 +151,9 @@ class Pipeline:
         if not plan.is_whole:
             return None
         is_current = self.loader.is_current
+        copy_changed = not self.site.copied.isdisjoint(changed)
         for entry in plan.entries:
-            if not is_current(entry.module) if entry.module else changed:
+            if not is_current(entry.module) if entry.module else copy_changed:
                 outline = plan.outline(entry)
                 plan.load(entry)
                 if plan.outline(entry) != outline:
