@@ -96,6 +96,11 @@ class Writer:
             self._verified = dict(files)  # a later write by this writer can skip these
         return changes
 
+    def forget(self, paths: Collection[str]) -> None:
+        """Look at these files again at the next write, because someone may have changed them."""
+        for path in paths:
+            self._verified.pop(path, None)
+
     # Comparing
 
     def _compare_stale(self, path: str, record: Record, scope: Scope, changes: Changes) -> None:
