@@ -7,10 +7,14 @@ from pathlib import Path
 from benchmarks.measure import REPOSITORY, Row, against_startup, run
 
 
-def rows(scratch: Path) -> Iterator[Row]:
+def copy_kit(scratch: Path) -> None:
     for folder in ("agents", "mds", "tests/goldens"):
         shutil.copytree(REPOSITORY / folder, scratch / folder)
     shutil.copy(REPOSITORY / "mdsc.yaml", scratch)
+
+
+def rows(scratch: Path) -> Iterator[Row]:
+    copy_kit(scratch)
 
     def build_afresh() -> None:
         run("mdsc", "build", "--out", next(fresh), cwd=scratch)

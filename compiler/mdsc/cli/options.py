@@ -69,13 +69,15 @@ def variable_options(command: Command) -> Command:
     )
     @wraps(command)
     def with_variables(files: tuple[str, ...], pairs: list[list[str]], **options: Any) -> Any:
-        variables: dict[str, Any] = {}
-        for file in files:
-            variables |= _read_variables(file)
-        click.get_current_context().meta["inputs"] = set(map(os.path.realpath, files))
-        return command(
-            variables=variables | {name: _value(text) for name, text in pairs}, **options
-        )
+        def read() -> dict[str, Any]:
+            variables: dict[str, Any] = {}
+            for file in files:
+                variables |= _read_variables(file)
+            return variables | {name: _value(text) for name, text in pairs}
+
+        meta = click.get_current_context().meta
+        meta.update(inputs=set(map(os.path.realpath, files)), read_variables=read)
+        return command(variables=read(), **options)
 
     return with_variables
 

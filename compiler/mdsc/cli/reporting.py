@@ -34,24 +34,31 @@ class Reporter:
         self, diagnostics: Iterable[Diagnostic], *lines: str, strict: bool = False, **data: Any
     ) -> int:
         """Show a command's whole result, `lines` as text or `data` as JSON. Returns the status."""
-        found = [self._relocated(each) for each in diagnostics]
-        failed = any(strict or each.severity == "error" for each in found)
+        found = list(diagnostics)
+        failed = _fails(found, strict)
         if self.format == "json":
-            result = {"ok": not failed, **data, "diagnostics": [as_data(each) for each in found]}
-            echo(json.dumps(result, indent=2))
+            echo(json.dumps(self.as_json(found, strict=strict, **data), indent=2))
         else:
-            if self.format == "github":
-                for each in found:
-                    echo(as_github(each))
-            elif found:
-                text = as_text(found, colour=wants_colour(sys.stderr), width=width_of(sys.stderr))
-                echo(f"{text}\n", err=True)
+            self.show(found)
             closing = " ".join([*([f"{summary(found)}."] if found else []), *lines[-1:]])
             for line in (*lines[:-1], *([closing] if closing else [])):
                 echo(line, err=failed or self.quiet)
         if any(each.code == "usage" for each in found):
             return 2
         return int(failed)
+
+    def as_json(self, found: list[Diagnostic], *, strict: bool, **data: Any) -> dict[str, Any]:
+        listed = [as_data(self._relocated(each)) for each in found]
+        return {"ok": not _fails(found, strict), **data, "diagnostics": listed}
+
+    def show(self, diagnostics: Iterable[Diagnostic]) -> None:
+        found = [self._relocated(each) for each in diagnostics]
+        if self.format == "github":
+            for each in found:
+                echo(as_github(each))
+        elif found:
+            text = as_text(found, colour=wants_colour(sys.stderr), width=width_of(sys.stderr))
+            echo(f"{text}\n", err=True)
 
     def _relocated(self, diagnostic: Diagnostic) -> Diagnostic:
         """Name files as the reader can open them: from here, or for GitHub from the checkout."""
@@ -71,6 +78,10 @@ class Reporter:
 
         notes = tuple(Note(note.message, moved(note.location)) for note in diagnostic.notes)
         return replace(diagnostic, location=moved(diagnostic.location), notes=notes)
+
+
+def _fails(found: list[Diagnostic], strict: bool) -> bool:
+    return any(strict or each.severity == "error" for each in found)
 
 
 def shown(path: str | Path, start: Path | None = None) -> str:

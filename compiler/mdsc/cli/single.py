@@ -20,6 +20,7 @@ class SingleFile:
         self.source = os.path.abspath(source)
         self.out = None if out == "-" else out
         self.other_inputs = other_inputs
+        self.written: str | None = None  # the real path of the last output
         self.root = Path(find_root(os.path.dirname(self.source)))
         self.compiler = Compiler(self.root)
 
@@ -41,4 +42,5 @@ class SingleFile:
         from mdsc.project.writer import replace_file
 
         replace_file(path.absolute(), data)
+        self.written = os.path.realpath(path)
         return result

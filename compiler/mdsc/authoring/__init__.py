@@ -1,0 +1,1 @@
+"""What helps while writing: watching, formatting, scaffolding and schemas."""

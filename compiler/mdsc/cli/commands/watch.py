@@ -1,0 +1,61 @@
+"""`mdsc watch`"""
+
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+import click
+
+from mdsc.cli.options import format_option, only_option, strict_option, variable_options
+from mdsc.cli.reporting import Reporter
+
+
+@click.command("watch")
+@click.argument("source", required=False, type=click.Path(exists=True), metavar="[FILE|DIR]")
+@click.option("-o", "--out", metavar="PATH", help="Where to write; `-` is standard output.")
+@variable_options
+@only_option
+@click.option("--no-check", is_flag=True, help="Skip budgets, guards, goldens and links.")
+@click.option("--force", is_flag=True, help="Replace files that were edited, or are not ours.")
+@strict_option
+@format_option
+def command(
+    source: str | None,
+    out: str | None,
+    variables: dict[str, Any],
+    only: dict[str, list[str]],
+    no_check: bool,
+    force: bool,
+    strict: bool,
+    reporter: Reporter,
+) -> None:
+    """Build, and build again on every save, until Ctrl-C.
+
+    It takes what `mdsc build` takes. After an error the last good outputs stay in place.
+    """
+    from mdsc.authoring.inputs import RecordingTree
+    from mdsc.authoring.session import Session
+    from mdsc.cli.projects import open_project
+    from mdsc.cli.single import SingleFile
+    from mdsc.cli.watching import Log, watch_file, watch_project
+    from mdsc.pipeline import Pipeline
+
+    def open_session(variables: Mapping[str, Any]) -> Session:
+        project = open_project(reporter, source, out, variables)
+        project.tree = RecordingTree(project.root)
+        pipeline = Pipeline(project, only=only, check=not no_check)
+        return Session(pipeline, force=force, strict=strict)
+
+    meta, log = click.get_current_context().meta, Log(reporter, strict)
+    with suppress(KeyboardInterrupt):
+        if not source or os.path.isdir(source):
+            watch_project(open_session, meta["read_variables"], meta["inputs"], log)
+        elif only:
+            raise click.UsageError("--only needs a project, not a FILE")
+        else:
+            file = SingleFile(source, out, meta["inputs"])
+            reporter.root = file.root
+            if file.out is None:  # standard output holds the text
+                reporter.format, reporter.quiet = "text", True
+            watch_file(file, meta["read_variables"], log)

@@ -1,0 +1,162 @@
+"""After any edits, a session's outputs and diagnostics are those of a cold build."""
+
+import os
+import shutil
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from authoring_support import CHECKS, CONFIG, MATRIX, PROJECT
+from mdsc.authoring.events import stamp
+from mdsc.authoring.inputs import RecordingTree
+from mdsc.authoring.session import Session
+from mdsc.diagnostics import MdsError
+from mdsc.pipeline import Pipeline, Project
+from support import Folder
+
+SOURCES = [
+    "Plain.\n",
+    "---\ntitle: T\n---\n@if team:\nYes\n@else:\nNo\n@end\n",
+    '@import "../lib/_rules.mds"\n{{rules()}}!\n',
+    '@import "../lib/_extra.mds" as extra\n@include extra\n',
+    '@import "../lib/_rules.mds"\n```\n{{team}}\n```\n',
+    '@extends "../lib/_base.mds"\n@block body:\nChild\n@end\n',
+    "@for p in matrix.provider:\n{{p.link(2)}}\n@end\n",
+    "{{provider.note()}}\n",
+    "@message user:\nHi\n@end\n",
+    "See [b](../agents/c.md).\n",
+    "curl\n",
+    "long " * 20,
+    "{{broken\n",
+    b"\xff",
+]
+DEFINES = [
+    "@define link(id):\nFixes {{id}}\n@end\n",
+    "@define link(id):\nFixes\n@end\n@define note():\nN\n@end\n",
+    "@define note():\n@if provider.cap == 1:\nOne\n@end\n@end\n",
+    "@define degraded(a, b):\n{{a}}\n@end\n@define note():\nCommon\n@end\n",
+    '@import "../lib/_rules.mds"\n@define link(id):\n{{id}} {{rules()}}\n@end\n',
+    "@define link(id):\n{{nothing}}\n@end\n",
+    "@define link(\n",
+]
+LIBRARIES = [
+    "@define rules():\nNew.\n@end\n@define spare(x):\nx\n@end\n",
+    '@import "./_extra.mds"\n@define rules():\n{{prompt}}\n@end\n',
+    '@import "./_rules.mds"\n{{rules()}}\n',
+    "Top\n@block body:\nDefault\n@end\n",
+]
+CONTENTS = {
+    **dict.fromkeys(
+        ["agents/a.mds", "agents/c.mds", "ops/open.mds", "ops/close.mds", "ops/deep/x.mds"], SOURCES
+    ),
+    **{f"providers/_{name}.mds": DEFINES for name in ("github", "jira", "common")},
+    **{f"lib/_{name}.mds": LIBRARIES for name in ("rules", "extra", "base")},
+    "mdsc.yaml": [CONFIG.replace("Platform", '""'), CONFIG + "warnings: {unused-define: off}", "["],
+    "checks.yaml": [CHECKS.replace("60", "200"), CHECKS.replace("b.md}", "b.md, frozen: true}")],
+    "providers/matrix.yaml": [MATRIX.replace("{unsupported: no links}", "supported"), "x: 1"],
+    "reasons.yaml": ["[other]"],
+    "hooks/start.sh": ["echo\n"],
+    "hooks/stop.sh": ["exit\n"],
+    "tests/goldens/agents/b.md": ["other\n"],
+    "tests/goldens/old/orphan.md": ["x"],
+    "lib/_rulez.mds": [""],
+    "dist/jira/open.md": ["Edited\n"],
+    "dist/agents/c.md": ["Foreign\n"],
+}
+FOLDERS = ["lib", "ops/deep", "hooks", "providers", "tests/goldens/old", "dist/jira", "dist"]
+
+names = st.sampled_from(sorted(CONTENTS))
+writes = names.flatmap(
+    lambda name: st.tuples(st.just("write"), st.just(name), st.sampled_from(CONTENTS[name]))
+)
+edits = st.one_of(
+    writes,
+    writes.map(tuple),
+    st.tuples(st.just("delete"), names | st.just("dist/.mdsc-manifest.json")),
+    st.tuples(st.just("rename"), names, names),
+    st.tuples(st.just("move"), st.sampled_from(FOLDERS)),
+    st.tuples(st.just("restore")),
+)
+
+
+def apply(folder, verb, *arguments):
+    if verb == "write":
+        folder.write(dict([arguments]))
+    elif verb == "restore":
+        for name in {*CONTENTS, *PROJECT}:
+            path = folder / name
+            if name not in PROJECT:
+                path.unlink(missing_ok=True)
+            elif not path.exists() or path.read_bytes() != PROJECT[name].encode():
+                folder.write({name: PROJECT[name]})
+    elif verb == "move":
+        here, away = folder / arguments[0], folder / f"away-{arguments[0].replace('/', '-')}"
+        if here.exists():
+            shutil.rmtree(away, ignore_errors=True)
+            here.rename(away)
+        elif away.exists():
+            os.renames(away, here)
+    elif (path := folder / arguments[0]).exists():
+        path.unlink() if verb == "delete" else os.renames(path, folder / arguments[1])
+
+
+def snapshot(folder):
+    return {str(path): path.is_dir() or stamp(str(path)) for path in folder.path.rglob("*")}
+
+
+def events(before, after):
+    """As the system reports them: a folder that comes or goes says nothing of its files."""
+    paths = {path for path in {*before, *after} if before.get(path) != after.get(path)}
+    return {path for path in paths if os.path.dirname(path) not in paths}
+
+
+def cold_build(root):
+    build = Project(RecordingTree(root)).build()
+    try:
+        if not build.blockers:
+            build.write()
+    except MdsError as error:
+        return error.diagnostics + build.diagnostics
+    return build.diagnostics
+
+
+def shown(diagnostics):
+    return [str(each).replace("/cold/", "/warm/") for each in diagnostics]
+
+
+@settings(max_examples=int(os.environ.get("EXAMPLES", 60)))
+@given(st.lists(st.lists(edits, min_size=1, max_size=2), min_size=4, max_size=12))
+def test_any_sequence_of_edits(tmp_path_factory, steps):
+    top = tmp_path_factory.mktemp("edits").resolve()
+    warm, cold = (Folder(top / name).write(PROJECT) for name in ("warm", "cold"))
+    session = Session(Pipeline(Project(RecordingTree(warm.path))))
+    session.start()
+    cold_build(cold.path)
+    for step in steps:
+        before = snapshot(warm)
+        for edit in step:
+            apply(warm, *edit)
+            apply(cold, *edit)
+        edited = snapshot(warm)
+        session.update(events(before, edited))
+        assert shown(session.last.diagnostics) == shown(cold_build(cold.path))
+        assert contents(warm / "dist") == contents(cold / "dist")
+        assert session.update(events(edited, snapshot(warm))) is None
+
+
+def contents(out):
+    return {path.relative_to(out): path.read_bytes() for path in out.rglob("*") if path.is_file()}
+
+
+def test_a_save_by_rename_renders_only_what_it_reaches(folder):
+    session = Session(Pipeline(Project(RecordingTree(folder.write(PROJECT).path))))
+    session.start()
+    before = dict(session.pipeline.site.outputs)
+    folder.write({"ops/open.mds~": "Backup", "ops/.tmp": "New\n"})
+    (folder / "ops/.tmp").rename(folder / "ops/open.mds")
+    session.update({str(folder / f"ops/{name}") for name in ("open.mds~", ".tmp", "open.mds")})
+    after = session.pipeline.site.outputs
+    assert {path for path in after if after[path] is not before[path]} == {
+        "github/open.md",
+        "jira/open.md",
+    }
