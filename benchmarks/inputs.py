@@ -69,8 +69,9 @@ def matrix_project(folder: Path, providers: int = 50, operations: int = 40) -> N
         for id in ids
     }
     for operation in range(operations):
+        first = operation * CALLS
         steps = "".join(
-            f'{prose(rng, 350)}\n{{{{provider.step{(operation * CALLS + n) % DEFINES}("t{n}")}}}}\n\n'
+            f'{prose(rng, 350)}\n{{{{provider.step{(first + n) % DEFINES}("t{n}")}}}}\n\n'
             for n in range(CALLS)
         )
         files[f"operations/op{operation}.mds"] = f"# Operation on {{{{provider.id}}}}\n\n{steps}"

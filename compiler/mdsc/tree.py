@@ -43,6 +43,7 @@ class Tree:
     def __init__(self, root: str | os.PathLike[str]) -> None:
         self._prefix = os.path.join(os.path.realpath(root), "")
         self._real_folders: dict[str, str] = {"": self._prefix}
+        self._resolved: dict[str, str] = {}
 
     @property
     def root(self) -> Path:
@@ -53,6 +54,11 @@ class Tree:
 
     def resolve(self, name: str) -> str:
         """The one name of a file, with `..` and symbolic links followed."""
+        if name not in self._resolved:
+            self._resolved[name] = self._resolve(name)
+        return self._resolved[name]
+
+    def _resolve(self, name: str) -> str:
         if "\0" in name:
             raise OSError(errno.EINVAL, "its name holds a NUL character")
         folder, slash, last = name.rpartition("/")
@@ -104,4 +110,4 @@ class Tree:
 
     def forget(self) -> None:
         """Drop what is remembered about folders, because they may have changed."""
-        self._real_folders = {"": self._prefix}
+        self._real_folders, self._resolved = {"": self._prefix}, {}

@@ -32,7 +32,7 @@ def summary(diagnostics: Sequence[Diagnostic]) -> str:
 def as_text(diagnostics: Sequence[Diagnostic], *, colour: bool = False, width: int = WIDTH) -> str:
     blocks = ["\n".join(_lines(each, colour, width)) for each in diagnostics[:MOST_SHOWN]]
     if len(diagnostics) > MOST_SHOWN:
-        blocks.append(f"and {len(diagnostics) - MOST_SHOWN:,} more; `--format json` lists all")
+        blocks.append(f"and {len(diagnostics) - MOST_SHOWN:,} more, which the JSON report lists")
     return "\n\n".join(blocks)
 
 

@@ -52,7 +52,7 @@ def read_scalar(text: str) -> Any:
     """The value of an unquoted YAML scalar."""
     if text in _WORDS:
         return _WORDS[text]
-    match = _NUMBER.fullmatch(text) if len(text) <= limits.DIGITS else None
+    match = _NUMBER.fullmatch(text) if text[0] <= "9" and len(text) <= limits.DIGITS else None
     if not match or match["padded"]:
         return text
     if match["integer"]:
@@ -76,7 +76,7 @@ def read_yaml(source: Source, start: int = 0, end: int | None = None) -> Any:
     """The value of the one YAML document in a stretch of a source."""
     text = source.text[start:end]
     try:
-        return _Builder(source, start).build(yaml.CBaseLoader(text))
+        return _Builder(source, start).build(yaml.cyaml.CParser(text))
     except yaml.MarkedYAMLError as error:
         offset = start + (error.problem_mark.index if error.problem_mark else 0)
         hint = None
@@ -107,7 +107,7 @@ class _Builder:
         parents: list[tuple[Any, Any, Any, int, int]] = []
         anchors: dict[str, tuple[Any, int, int]] = {}
         nodes = characters = 0
-        while (event := parser.get_event()) is not None:
+        for event in iter(parser.get_event, None):
             kind = type(event)
             if kind is yaml.ScalarEvent:
                 value = event.value
@@ -151,13 +151,15 @@ class _Builder:
                 raise self.error(event, f"{message} or 50 MiB, the limits", code="limit")
             if type(collection) is list:
                 collection.append(value)
-            elif key is _NO_KEY:
-                key = self.key(value, event, collection, nested=len(parents) > 1)
-            else:
+            elif key is not _NO_KEY:
                 collection[key], key = value, _NO_KEY
+            elif type(value) is str and value not in collection and value != "<<":
+                key = value
+            else:
+                key = self.unusual_key(value, event, collection, nested=len(parents) > 1)
         return documents[0] if documents else None
 
-    def key(self, value: Any, event: Any, mapping: dict[str, Any], nested: bool) -> Any:
+    def unusual_key(self, value: Any, event: Any, mapping: dict[str, Any], nested: bool) -> Any:
         if not isinstance(value, str):
             if nested or type(event) is not yaml.ScalarEvent:
                 hint = "put quotes around it, and around any value that starts with `{{`"

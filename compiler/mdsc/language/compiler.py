@@ -1,7 +1,6 @@
 """Compile single files, with no project."""
 
 import os
-import time
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
@@ -19,9 +18,6 @@ from mdsc.tree import Tree, find_root
 StrPath = str | os.PathLike[str]
 Variables = Mapping[str, Any]
 
-# File times advance in ticks, so a file this new could change again and keep its time.
-_TICK_NANOSECONDS = 20_000_000
-
 
 class Result(Struct, frozen=True):
     output: str | None  # None for a file that makes messages
@@ -31,32 +27,28 @@ class Result(Struct, frozen=True):
 
 
 class _WatchfulTree(Tree):
-    """Remembers the state of each file that it reads."""
+    """Remembers the bytes of each source. File times are too coarse to show every edit."""
 
     def __init__(self, root: StrPath) -> None:
         super().__init__(root)
-        self.stamps: dict[str, object] = {}
+        self.contents: dict[str, bytes] = {}
         self.just_read: set[str] = set()
 
     def source(self, name: str) -> Source:
-        self.stamps[name] = self.stamp(name)
+        self.contents[name] = self.read(name, limits.SOURCE_BYTES)
         self.just_read.add(name)
-        return super().source(name)
+        return Source.decode(name, self.contents[name])
 
     def changed(self, names: Iterable[str]) -> set[str]:
-        earlier = (self.stamps.keys() & names) - self.just_read
-        changed = {name for name in earlier if self.stamps[name] != self.stamp(name)}
+        earlier = (self.contents.keys() & names) - self.just_read
         self.just_read |= earlier
-        return changed
+        return {name for name in earlier if not self._is_unchanged(name)}
 
-    def stamp(self, name: str) -> object:
+    def _is_unchanged(self, name: str) -> bool:
         try:
-            status = os.stat(self.path(name))
+            return self.read(name, limits.SOURCE_BYTES) == self.contents[name]
         except OSError:
-            return object()
-        if 0 <= time.time_ns() - status.st_ctime_ns < _TICK_NANOSECONDS:
-            return object()
-        return status.st_ctime_ns, status.st_size, status.st_ino
+            return False
 
 
 class Compiler:

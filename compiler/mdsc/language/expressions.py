@@ -48,12 +48,12 @@ class Variable(Expression):
             value = run.variables[self.name]
         else:
             value = run.module_variable(module, self)
-        if not self.fields:
-            return value
-        for field in self.fields:
-            if not isinstance(value, dict) or field not in value:
-                raise self._no_field(value, field)
-            value = value[field]
+        if self.fields:
+            for field in self.fields:
+                try:
+                    value = value[field]
+                except (KeyError, TypeError):
+                    raise self._no_field(value, field) from None
         return value
 
     def _no_field(self, value: Any, field: str) -> Fault:
@@ -97,9 +97,12 @@ class Call(Expression):
             return run.call(module.functions[self.name], values, self)
         builtin = BUILTINS[self.name]
         try:
-            if not all(map(isinstance, values, builtin.types)):
+            if len(values) == 1 and isinstance(values[0], builtin.types[0]):
+                result = run.apply(builtin.function, values[0])
+            elif all(map(isinstance, values, builtin.types)):
+                result = run.apply(builtin.function, *values)
+            else:
                 raise builtin.refuse(self.name, values)
-            result = run.apply(builtin.function, values)
             if type(result) is str and len(result) > limits.TEXT_BYTES:
                 check_size(len(result))
         except Refusal as refusal:

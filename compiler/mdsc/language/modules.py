@@ -82,9 +82,12 @@ class Module:
     def is_blank(self) -> bool:
         return all(type(node) is Text and is_blank(node.text) for node in self.body)
 
-    @cached_property
+    @property
     def closure(self) -> dict[Module, Module | None]:
-        """This module and all that it imports at any depth, each with its nearest importer."""
+        """This module and all that it imports at any depth, each with its nearest importer.
+
+        It is not kept: the cycle would hold a large entry in memory until a collection.
+        """
         importers: dict[Module, Module | None] = {self: None}
         queue = [self]
         for module in queue:
@@ -100,21 +103,19 @@ class Module:
         return tuple({file: None for module in self.closure for file in module.files})
 
     @cached_property
-    def dynamic_imports(self) -> list[Module]:
-        return [each for each in self.closure if each is not self and not each.is_static]
+    def dynamic_imports(self) -> list[tuple[Module, Node]]:
+        """The imports whose own text could fail to render, and where each is imported."""
+        pairs = self.closure.items()
+        return [(each, by.imports[each]) for each, by in pairs if by and not each.is_static]
 
     def check(self, variables: Mapping[str, Any]) -> list[Diagnostic]:
         """All that can be found without rendering, here and in imports, given these names."""
-        found = []
-        for module in self.closure:
-            for diagnostic in (*module.diagnostics, *module._check_free_names(variables)):
-                found.append(diagnostic.noting(*self.import_chain(module)))
+        found, closure = [], self.closure
+        for module in closure:
+            if module.diagnostics or module.free_variables or module.free_calls:
+                for diagnostic in (*module.diagnostics, *module._check_free_names(variables)):
+                    found.append(diagnostic.noting(*_import_chain(module, closure)))
         return found
-
-    def import_chain(self, module: Module) -> Iterable[Note]:
-        while importer := self.closure[module]:
-            yield Note("imported at", importer.imports[module].location)
-            module = importer
 
     def _check_free_names(self, variables: Mapping[str, Any]) -> Iterable[Diagnostic]:
         reported = set()
@@ -149,6 +150,12 @@ class Module:
             hint = _each_hint(name, variables) or suggest(name, [*variables, *self.variables])
         hint = hint or f"set it in the front matter, under `vars`, or with `--set {name}=...`"
         return "undefined-variable", f"there is no variable `{name}`", hint
+
+
+def _import_chain(module: Module, importers: dict[Module, Module | None]) -> Iterable[Note]:
+    while importer := importers[module]:
+        yield importer.imports[module].note("imported at")
+        module = importer
 
 
 def _each_hint(name: str, variables: Mapping[str, Any]) -> str | None:

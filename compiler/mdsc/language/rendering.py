@@ -33,7 +33,7 @@ def render_body(module: Module, run: Run, define: Function | None = None) -> str
 
     text = _guarded(module, run, render)
     if "\r" in text:
-        text = run.apply(str.replace, [text, "\r", ""])
+        text = run.apply(str.replace, text, "\r", "")
     if text.endswith("\n") and len(text) > 1 and text[-2] not in WHITESPACE:
         return text
     text = text.rstrip(WHITESPACE)
@@ -87,10 +87,8 @@ def encode(text: str, name: str) -> bytes:
 
 def _guarded(module: Module, run: Run, render: Callable[[], T]) -> T:
     try:
-        for imported in module.dynamic_imports:  # their errors count even if nobody reads them
-            importer = module.closure[imported]
-            assert importer
-            run.body_of(imported, importer.imports[imported])
+        for imported, site in module.dynamic_imports:  # their errors count even if unread
+            run.body_of(imported, site)
         result = render()
     except RecursionError:
         message = "blocks, calls or values nest too deeply here"

@@ -36,9 +36,10 @@ STRING = r""""[^"\\]*(?:\\.[^"\\]*)*"|'[^'\\]*(?:\\.[^'\\]*)*'"""
 WORD = re.compile(r"@([\w./-]*)")
 _INSERT_START = re.compile(r"\{\{")
 _INSERT_END = re.compile(rf"""[^"'}}]*(?:(?:{STRING}|}}(?!}}))[^"'}}]*)*}}}}""", re.DOTALL)
+_NAMES = "|".join(sorted({*KEYWORDS, *NEAR_MISSES}))
 _SPECIAL_LINE = re.compile(
     rf"""\n (?=[-*+>0-9.) \t\\]*[@`~])  # turns nearly every line away at its first character
-    (?: [ \t]* (?: (?P<directive> @(?ai:{"|".join(sorted({*KEYWORDS, *NEAR_MISSES}))}) (?![\w./-]) .*)
+    (?: [ \t]* (?: (?P<directive> @(?ai:{_NAMES}) (?![\w./-]) .*)
                  | (?P<comment> @\# .*)
                  | (?P<escape> \\) @ )
       | (?P<prefix> [ \t>]* (?: (?:[-*+]|[0-9]{{1,9}}[.)]) [ \t] [ \t>]* ){{0,64}} )

@@ -35,9 +35,11 @@ class Insert(Statement):
     expression: Expression
 
     def render(self, run: Run, module: Module, local: Locals) -> str:
-        value = self.expression.evaluate(run, module, local)
-        if isinstance(value, str):
-            return value
+        return self.text_for(self.expression.evaluate(run, module, local))
+
+    def text_for(self, value: Any) -> str:
+        if type(value) is int and abs(value) < 1 << 62:
+            return str(value)
         if isinstance(value, dict):
             message = f"`{self.expression.spelling}` is an object, which has no text of its own"
             hint = "name one of its fields, or print them all with `string(...)`"

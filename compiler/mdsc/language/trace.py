@@ -180,8 +180,8 @@ class Tracer(Run):
         assert isinstance(text, Traced)
         return text.framed(Frame(module.name, site))
 
-    def apply(self, builtin: Callable[..., Any], arguments: list[Any]) -> Any:
-        result, subject = builtin(*arguments), arguments[0]
+    def apply(self, change: Callable[..., Any], subject: Any, *arguments: Any) -> Any:
+        result = change(subject, *arguments)
         if type(result) is str and isinstance(subject, Traced) and subject:
             return subject.rewritten(result)
         return result

@@ -209,7 +209,7 @@ def _render_body(entry: Entry, module: Module, run: Run) -> str:
     spec = entry.rule.spec
     body = render_body(module, run, _define_of(entry, module) if spec.define else None)
     if spec.renumber:
-        body = run.apply(renumber, [body])
+        body = run.apply(renumber, body)
     return body
 
 

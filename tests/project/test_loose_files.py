@@ -1,0 +1,56 @@
+"""`mdsc build FILE|DIR`, with no project file."""
+
+import json
+import subprocess
+
+from project_support import built
+
+CHAT = "@message user:\nHi\n@end\n"
+
+
+def test_a_file_goes_to_standard_output_or_to_a_path(folder):
+    folder.write({"a b.mds": "Hi {{n}}"})
+    assert folder.mdsc("build", "a b.mds", "--set", "n=é").stdout == "Hi é\n"
+    assert folder.mdsc("build", "a b.mds", "--set", "n=1", "-o", "-").stdout == "Hi 1\n"
+    folder.mdsc("build", "a b.mds", "--set", "n=2", "-o", "new/x.md")
+    folder.mdsc("build", "a b.mds", "--set", "n=3", "-o", "new")
+    assert folder.files("new") == {"a b.md": "Hi 3\n", "x.md": "Hi 2\n"}
+
+
+def test_messages_come_out_as_json(folder):
+    stdout = folder.write({"chat.mds": CHAT}).mdsc("build", "chat.mds").stdout
+    assert json.loads(stdout) == [{"role": "user", "content": "Hi"}]
+
+
+def test_an_input_is_never_replaced(folder):
+    files = {"a.mds": '@import "./n.md"\n', "n.md": "---\ntype: mds\n---\n", "v.json": "{}"}
+    folder.write(files)
+    for name in files:
+        folder.mdsc("build", "a.mds", "--vars", "v.json", "-o", name, status=1)
+    assert folder.files() == files
+
+
+def test_a_folder_keeps_its_shape_and_skips_partials(folder):
+    files = {"s [1]/a.mds": "A", "s [1]/in/chat.mds": CHAT, "s [1]/_part.mds": "{{x}}"}
+    folder.write({**files, ".mdsroot": ""}).mdsc("build", "s [1]", "-o", "out")
+    assert set(built(folder, "out")) == {"a.md", "in/chat.json"}
+
+
+def test_one_bad_file_stops_a_folder(folder):
+    folder.write({"s/a.mds": "A", "s/b.mds": "{{x}}"}).mdsc("build", "s", "-o", "out", status=1)
+    assert not (folder / "out").exists()
+
+
+def test_two_folders_can_share_an_output_folder(folder):
+    folder.write({"a/s/a.mds": "A", "b/s/b.mds": "B", ".mdsroot": ""})
+    for name in ("a/s", "b/s"):
+        folder.mdsc("build", name, "-o", "out")
+    assert set(built(folder, "out")) == {"a.md", "b.md"}
+
+
+def test_a_closed_pipe_is_not_an_error(folder):
+    folder.write({"a.mds": "line\n" * 200_000})
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(["mdsc", "build", "a.mds"], cwd=folder.path, **pipes) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)

@@ -1,0 +1,62 @@
+"""Run the examples of each page, in order, in one folder.
+
+A fence with `title="path"` is a file to write. A `console` fence is a session: its `$ ` lines are
+run, and the rest is their output, where `...` stands for any text. A `python` fence is executed.
+"""
+
+import re
+import sys
+from pathlib import Path
+
+import pytest
+from markdown_it import MarkdownIt
+
+from support import REPOSITORY, Folder
+
+PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
+
+
+def examples(page):
+    fences = [each for each in MarkdownIt().parse(page.read_text()) if each.type == "fence"]
+    return [each for each in fences if each.info in ("console", "python") or "title=" in each.info]
+
+
+def steps(session):
+    """Each command, with its continuation lines and here-document, and the output after it."""
+    for chunk in re.split(r"^\$ ", session, flags=re.MULTILINE)[1:]:
+        pattern = r"[^\n]*<<-?'?(\w+)'?.*?\n\1\n|(?:[^\n]*\\\n)*[^\n]*\n"
+        command = re.match(pattern, chunk, re.DOTALL)[0]
+        yield command, chunk[len(command) :]
+
+
+def tidy(text):
+    return "\n".join(line.rstrip() for line in text.strip("\n").split("\n"))
+
+
+def matches(expected, actual):
+    pieces = re.split(r"\n?^\.\.\.$\n?|\.\.\.", tidy(expected), flags=re.MULTILINE)
+    return re.fullmatch(".*".join(map(re.escape, pieces)), tidy(actual), re.DOTALL)
+
+
+@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
+def test_examples(page, tmp_path, home):
+    here = Folder(tmp_path / "example")
+    for fence in examples(page):
+        if title := re.search(r'title="([^"]+)"', fence.info):
+            here.write({title[1]: fence.content})
+        elif fence.info == "python":
+            here.run(sys.executable, "-c", fence.content)
+        else:
+            for command, expected in steps(fence.content):
+                script = f'exec 2>&1\n{command}pwd > "$HOME/.cwd"'
+                actual = here.run("sh", "-c", script).stdout
+                assert matches(expected, actual), f"$ {command}{actual}\nexpected:\n{expected}"
+                here.path = Path((home / ".cwd").read_text().rstrip("\n"))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    children = [child for each in MarkdownIt().parse(page.read_text()) for child in each.children or ()]
+    targets = [each.attrs.get("href") or each.attrs.get("src") or "" for each in children]
+    files = [target.partition("#")[0] for target in targets if "://" not in target]
+    assert [file for file in files if not (page.parent / file).exists()] == []
