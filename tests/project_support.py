@@ -54,7 +54,9 @@ def built(folder, out="dist"):
 
 def diagnostics(folder, *arguments, status=1):
     arguments = arguments or ["build"]
-    return json.loads(folder.mdsc(*arguments, "--format", "json", status=status).stdout)["diagnostics"]
+    return json.loads(folder.mdsc(*arguments, "--format", "json", status=status).stdout)[
+        "diagnostics"
+    ]
 
 
 def codes(folder, *arguments, status=1):

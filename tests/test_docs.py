@@ -38,7 +38,7 @@ def matches(expected, actual):
     return re.fullmatch(".*".join(map(re.escape, pieces)), tidy(actual), re.DOTALL)
 
 
-@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*filter(examples, PAGES)], ids=lambda page: page.name)
 def test_examples(page, tmp_path, home):
     here = Folder(tmp_path / "example")
     for fence in examples(page):
@@ -56,7 +56,9 @@ def test_examples(page, tmp_path, home):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    children = [child for each in MarkdownIt().parse(page.read_text()) for child in each.children or ()]
+    children = [
+        child for each in MarkdownIt().parse(page.read_text()) for child in each.children or ()
+    ]
     targets = [each.attrs.get("href") or each.attrs.get("src") or "" for each in children]
     files = [target.partition("#")[0] for target in targets if "://" not in target]
     assert [file for file in files if not (page.parent / file).exists()] == []

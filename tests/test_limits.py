@@ -13,7 +13,9 @@ def capped():
 
 
 def doubling(times):
-    defines = [f"@define f{n + 1}(x):\n{{{{f{n}(replace(x, 'a', 'aa'))}}}}\n@end\n" for n in range(times)]
+    defines = [
+        f"@define f{n + 1}(x):\n{{{{f{n}(replace(x, 'a', 'aa'))}}}}\n@end\n" for n in range(times)
+    ]
     return "@define f0(x):\n{{x}}\n@end\n" + "".join(defines) + f"{{{{f{times}('a')}}}}"
 
 
@@ -23,7 +25,12 @@ def chain(length, line):
 
 
 def loops(size, depth, inside=""):
-    return f"---\nxs: {list(range(size))}\n---\n" + "@for x in xs:\n" * depth + inside + "@end\n" * depth
+    return (
+        f"---\nxs: {list(range(size))}\n---\n"
+        + "@for x in xs:\n" * depth
+        + inside
+        + "@end\n" * depth
+    )
 
 
 def aliases(levels):

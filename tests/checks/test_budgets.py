@@ -17,13 +17,20 @@ LARGEST = {"largest": "{provider}/*.md"}
         ({"files": "tin/x.md"}, "chars", 4),
         ({"files": "agent.md"}, "lines", 10),
         ({"files": "**/*.md", "section": "Start"}, "lines", 4),
-        ({"files": "*/*.md", "each": "provider", "when": "provider.can.close"}, "bytes", SIZE["tin/post.md"]),
+        (
+            {"files": "*/*.md", "each": "provider", "when": "provider.can.close"},
+            "bytes",
+            SIZE["tin/post.md"],
+        ),
         ({"sum": ["agent.md", {"largest": "tin/*.md"}]}, "bytes", TIN),
         ({"sum": ["tin/post.md", {"largest": "tin/*.md", "count": 1}]}, "lines", 6),
         (
             {
                 "each": "provider",
-                "sum": [{"files": "agent.md", "when": 'provider.via == "cli"'}, {**LARGEST, "count": 2}],
+                "sum": [
+                    {"files": "agent.md", "when": 'provider.via == "cli"'},
+                    {**LARGEST, "count": 2},
+                ],
             },
             "bytes",
             TIN + SIZE["tin/close.md"],
@@ -40,7 +47,11 @@ def test_the_limit_is_inclusive(folder, budget, unit, size):
 
 def test_a_section_runs_through_subheadings_and_fences(folder):
     text = "---\nx: 1\n---\n## A\n```\n## B\n```\n### Sub\none\n## B\ntwo\n"
-    declare(folder, {"agent.mds": text}, budgets=[{"name": "b", "files": "agent.md", "section": "A", "lines": 1}])
+    declare(
+        folder,
+        {"agent.mds": text},
+        budgets=[{"name": "b", "files": "agent.md", "section": "A", "lines": 1}],
+    )
     assert "is 6 lines" in diagnostics(folder)[0]["message"]
 
 
@@ -60,7 +71,9 @@ def test_wording(folder, snapshot, name):
 
 
 def test_checks_see_the_whole_plan_unless_switched_off(folder):
-    declare(folder, {"c.yaml": "budgets: [{name: b, files: 'oak/*.md', bytes: 1}]"}, include=["c.yaml"])
+    declare(
+        folder, {"c.yaml": "budgets: [{name: b, files: 'oak/*.md', bytes: 1}]"}, include=["c.yaml"]
+    )
     assert set(codes(folder, "build", "--only", "provider=tin")) == {"budget-exceeded"}
     folder.mdsc("build", "--no-check")
 
@@ -68,7 +81,12 @@ def test_checks_see_the_whole_plan_unless_switched_off(folder):
 def test_tokens_are_counted_whole_by_a_real_tokenizer(folder):
     tokenizer = {
         "version": "1.0",
-        "truncation": {"max_length": 2, "strategy": "LongestFirst", "stride": 0, "direction": "Right"},
+        "truncation": {
+            "max_length": 2,
+            "strategy": "LongestFirst",
+            "stride": 0,
+            "direction": "Right",
+        },
         "added_tokens": [],
         "pre_tokenizer": {"type": "Whitespace"},
         "model": {"type": "WordLevel", "vocab": {"?": 0}, "unk_token": "?"},

@@ -41,15 +41,22 @@ def test_missing_and_orphaned_goldens_fail(folder):
     assert folder.files("tests/goldens") == BUILT
 
 
-@pytest.mark.parametrize("path", ["tin/post.md", "tin", "dist/tin/post.md", "tests/goldens/tin/", "t*/p*"])
+@pytest.mark.parametrize(
+    "path", ["tin/post.md", "tin", "dist/tin/post.md", "tests/goldens/tin/", "t*/p*"]
+)
 def test_accept_takes_paths(folder, path):
     recorded(folder, ORDINARY).write(NEW_POST)
-    assert folder.mdsc("golden", "accept", path).stdout == "updated tests/goldens/tin/post.md\nAccepted 1 change.\n"
+    assert (
+        folder.mdsc("golden", "accept", path).stdout
+        == "updated tests/goldens/tin/post.md\nAccepted 1 change.\n"
+    )
 
 
 def test_extracted_lines(folder, snapshot):
     recorded(folder, LINES)
-    assert folder.files("tests/goldens") == {"runs.txt": "Run tin close.\nRun tin with the body. Stay under 60.\n"}
+    assert folder.files("tests/goldens") == {
+        "runs.txt": "Run tin close.\nRun tin with the body. Stay under 60.\n"
+    }
     folder.write({"ops/close.mds": "# Shut\n\n{{provider.close()}}\n"}).mdsc("build")
     assert folder.write(NEW_POST).mdsc("build", status=1).stderr == snapshot
 

@@ -5,9 +5,15 @@ from project_support import OUTPUTS, codes, declare, diagnostics, refusal
 REASONS = {"regex": r"DEGRADED \(([^)]+)\)"}
 
 
-def guarded(folder, files=None, outputs=OUTPUTS, **guard):
+def guarded(folder, sources=None, outputs=OUTPUTS, **guard):
     guards = [{"name": "rule", "files": "*/*.md", "bad": ["DEGRADED (oops) curl"], **guard}]
-    return declare(folder, {"r.yaml": "a: no {thing}\nb: spare", **(files or {})}, outputs=outputs, guards=guards, data={"r": "r.yaml"})
+    return declare(
+        folder,
+        {"r.yaml": "a: no {thing}\nb: spare", **(sources or {})},
+        outputs=outputs,
+        guards=guards,
+        data={"r": "r.yaml"},
+    )
 
 
 @pytest.mark.parametrize(
@@ -51,7 +57,12 @@ def test_wording(folder, snapshot, name):
 
 @pytest.mark.parametrize(
     "use",
-    ["{{lib.f()}}", "1. {{indent(lib.f(), 3)}}", "@include lib", "{{replace(lib.f(), 'Use', 'Run')}}"],
+    [
+        "{{lib.f()}}",
+        "1. {{indent(lib.f(), 3)}}",
+        "@include lib",
+        "{{replace(lib.f(), 'Use', 'Run')}}",
+    ],
 )
 def test_a_failure_points_at_the_source_through_any_composition(folder, use):
     files = {
@@ -64,11 +75,19 @@ def test_a_failure_points_at_the_source_through_any_composition(folder, use):
     assert len(error["variants"]) == 2
 
 
+def test_a_failure_in_an_argument_points_at_the_call(folder):
+    guarded(folder, {"ops/x.mds": '\n{{provider.post("a curl")}}'}, forbid="curl")
+    (error,) = diagnostics(folder)
+    assert (error["file"], error["line"], error["column"]) == ("ops/x.mds", 2, 20)
+
+
 def test_a_failure_in_front_matter_points_there(folder):
     guarded(folder, {"ops/x.mds": "---\n_p: 1\na: 1\nb: curl\n---\n"}, forbid="curl")
     assert [(each["line"], each["column"]) for each in diagnostics(folder)] == [(4, 4)]
 
 
 def test_a_file_that_lost_its_section_fails_a_requirement(folder):
-    guarded(folder, {"ops/x.mds": "Stay."}, require="Stay", section="Post", **{"except": "*/close.md"})
+    guarded(
+        folder, {"ops/x.mds": "Stay."}, require="Stay", section="Post", **{"except": "*/close.md"}
+    )
     assert codes(folder) == ["guard-missing"]

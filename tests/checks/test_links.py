@@ -12,7 +12,9 @@ def test_what_is_not_a_broken_link_between_outputs(folder):
     declare(folder, {"agent.mds": text, "ops/a b.mds": "[up](../agent.md)"}).mdsc("build")
 
 
-@pytest.mark.parametrize("text", ["![x](./gone.png)", "[x][r]\n\n[r]: gone.md", "<tag>\n[x](gone.md)\n</tag>"])
+@pytest.mark.parametrize(
+    "text", ["![x](./gone.png)", "[x][r]\n\n[r]: gone.md", "<tag>\n[x](gone.md)\n</tag>"]
+)
 def test_a_broken_link_fails(folder, text):
     assert codes(declare(folder, {"agent.mds": text})) == ["link-broken"]
     declare(folder, {"agent.mds": text}, links=False).mdsc("build")

@@ -53,13 +53,27 @@ def test_variables_beat_front_matter_and_lose_to_the_command_line(folder):
         "vars.json": '{"c": "file", "d": "file"}',
     }
     outputs = [{**OUTPUTS[0], "vars": {"b": "rule", "c": "rule"}}, OUTPUTS[1]]
-    declare(folder, files, outputs=outputs, vars=dict.fromkeys("abcd", "project"), data={"y": "y.yaml", "j": "j.json"})
-    folder.mdsc("build", "--vars", "vars.json", "--set", "d=x=y", "--set", "v=1.10", "--set", "list=[a, b]")
+    declare(
+        folder,
+        files,
+        outputs=outputs,
+        vars=dict.fromkeys("abcd", "project"),
+        data={"y": "y.yaml", "j": "j.json"},
+    )
+    folder.mdsc(
+        "build", "--vars", "vars.json", "--set", "d=x=y", "--set", "v=1.10", "--set", "list=[a, b]"
+    )
     assert folder.read("dist/agent.md").endswith("---\nproject rule file x=y no 1, 2 1.10 a, b\n")
 
 
 def test_globs_names_folders_exceptions_and_copies(folder):
-    files = {"s/a.mds": "a", "s/in/b.x.mds": "b", "s/_part.mds": "", "s/draft.mds": "{{", "s/.hid/c.mds": ""}
+    files = {
+        "s/a.mds": "a",
+        "s/in/b.x.mds": "b",
+        "s/_part.mds": "",
+        "s/draft.mds": "{{",
+        "s/.hid/c.mds": "",
+    }
     outputs = [
         {"from": "s/**/*.mds", "except": ["s/draft.mds"], "to": "{dir}/{name}.md"},
         {"copy": "**/*.sh", "to": "bin/{name}.{ext}"},
@@ -102,13 +116,18 @@ def test_when_define_renumber_publish_and_messages(folder):
 def test_several_matrices_give_their_product(folder):
     files = {"l.yaml": "providers: {en: {}, fr: {}}", "agent.mds": "{{provider.id}}-{{lang.id}}"}
     outputs = [{"from": "agent.mds", "each": ["provider", "lang"], "to": "{lang}/{provider}.md"}]
-    declare(folder, files, outputs=outputs, matrices={"provider": "p/matrix.yaml", "lang": "l.yaml"})
+    declare(
+        folder, files, outputs=outputs, matrices={"provider": "p/matrix.yaml", "lang": "l.yaml"}
+    )
     folder.mdsc("build", "--only", "lang=fr")
     assert built(folder) == {"fr/oak.md": "oak-fr\n", "fr/tin.md": "tin-fr\n"}
 
 
 BAD_PROJECTS = {
-    "misspelt keys": {"output": [], "budgets": [{"name": "b", "files": "x", "byte": 1, "lines": "many"}]},
+    "misspelt keys": {
+        "output": [],
+        "budgets": [{"name": "b", "files": "x", "byte": 1, "lines": "many"}],
+    },
     "newer format": {"format": 2},
     "empty glob": {"outputs": [*OUTPUTS, {"from": "op/*.mds", "to": "x.md"}]},
     "missing source": {"outputs": [{"from": "agnet.mds", "to": "x.md"}, OUTPUTS[1]]},
@@ -121,7 +140,9 @@ BAD_PROJECTS = {
     "letter case": {"outputs": [*OUTPUTS, {"from": "agent.mds", "to": "Agent.md"}]},
     "file and folder": {"outputs": [*OUTPUTS, {"from": "agent.mds", "to": "tin"}]},
     "bad condition": {"outputs": [{**OUTPUTS[1], "when": 'provider.via = "api"'}]},
-    "unknown define": {"outputs": [{"from": "p/_tin.mds", "define": "clos", "to": "x.md"}, OUTPUTS[1]]},
+    "unknown define": {
+        "outputs": [{"from": "p/_tin.mds", "define": "clos", "to": "x.md"}, OUTPUTS[1]]
+    },
     "provider without each": {"outputs": [OUTPUTS[1], {"from": "ops/close.mds", "to": "x.md"}]},
     "variable named like a matrix": {"vars": {"provider": 1}},
 }
@@ -140,7 +161,13 @@ def test_independent_errors_come_in_one_run_and_each_once(folder):
 
 def test_usage_errors_exit_2(folder):
     declare(folder)
-    for arguments in (["--only", "provider=elm"], ["--only", "x"], ["--set", "x"], ["ops"], ["none.mds"]):
+    for arguments in (
+        ["--only", "provider=elm"],
+        ["--only", "x"],
+        ["--set", "x"],
+        ["ops"],
+        ["none.mds"],
+    ):
         folder.mdsc("build", *arguments, status=2)
 
 

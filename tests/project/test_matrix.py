@@ -18,10 +18,16 @@ FAULTS = {
     "no reason": ({}, cell({"oak": {"unsupported": " "}})),
     "supported without a define": ({}, cell({"oak": "supported"})),
     "blank define": ({"p/_oak.mds": "@define post(what):\n\n@end\n"}, {}),
-    "own module defines what is unsupported": ({"p/_oak.mds": OAK + "@define close():\nx\n@end\n"}, {}),
+    "own module defines what is unsupported": (
+        {"p/_oak.mds": OAK + "@define close():\nx\n@end\n"},
+        {},
+    ),
     "unsupported call without a fallback": ({}, {"fallback": None}),
     "missing fallback": ({"p/_common.mds": ""}, {}),
-    "different facts": ({}, {"providers": {**PROVIDERS, "oak": {**PROVIDERS["oak"], "facts": {"cap": 1}}}}),
+    "different facts": (
+        {},
+        {"providers": {**PROVIDERS, "oak": {**PROVIDERS["oak"], "facts": {"cap": 1}}}},
+    ),
     "a provider lacks a define": (
         {
             "p/_tin.mds": TIN + "@define link():\nx\n@end\n",
@@ -30,8 +36,14 @@ FAULTS = {
         {},
     ),
     "different parameters": ({"p/_oak.mds": "@define post(text):\n{{text}}\n@end\n"}, {}),
-    "misspelt capability": ({"ops/x.mds": "{{provider.clos()}}", "ops/y.mds": "{{provider.can.clos}}"}, {}),
-    "missing module": ({}, {"providers": {**PROVIDERS, "oak": {**PROVIDERS["oak"], "modules": ["_oaks.mds"]}}}),
+    "misspelt capability": (
+        {"ops/x.mds": "{{provider.clos()}}", "ops/y.mds": "{{provider.can.clos}}"},
+        {},
+    ),
+    "missing module": (
+        {},
+        {"providers": {**PROVIDERS, "oak": {**PROVIDERS["oak"], "modules": ["_oaks.mds"]}}},
+    ),
     "error in a provider's module": ({"p/_oak.mds": "@define post(what):\n{{what.x}}\n@end\n"}, {}),
 }
 
@@ -44,7 +56,9 @@ def test_a_fault_names_provider_name_and_place(folder, snapshot, name):
 def test_all_faults_come_in_one_run(folder):
     files = FAULTS["a provider lacks a define"][0] | FAULTS["different parameters"][0]
     cells = {**CELLS, "extra": {"tin": "supported"}}
-    declare(folder, files, {**FAULTS["different facts"][1], "capabilities": cells, "fallback": None})
+    declare(
+        folder, files, {**FAULTS["different facts"][1], "capabilities": cells, "fallback": None}
+    )
     expected = ["cell", "define", "define", "facts", "parameters", "unsupported"]
     assert sorted(codes(folder)) == [f"matrix-{each}" for each in expected]
 
@@ -56,13 +70,17 @@ def test_a_guarded_call_needs_no_fallback_and_a_shared_module_may_define_it(fold
         "p/_common.mds": "@define close():\nClose on {{provider.id}}.\n@end\n",
     }
     declare(folder, files, {"fallback": None}).mdsc("build")
-    assert (folder.read("dist/tin/close.md"), folder.read("dist/oak/close.md")) == ("Close on tin.\n", "")
+    assert (folder.read("dist/tin/close.md"), folder.read("dist/oak/close.md")) == (
+        "Close on tin.\n",
+        "",
+    )
 
 
 def test_in_a_loop_each_provider_answers_as_itself(folder):
     files = {
         "agent.mds": "@for p in matrix.provider:\n{{p.sign()}}\n@end\n",
-        "p/_common.mds": SOURCES["p/_common.mds"] + "@define sign():\n{{provider.id}} {{provider.cap}}\n@end\n",
+        "p/_common.mds": SOURCES["p/_common.mds"]
+        + "@define sign():\n{{provider.id}} {{provider.cap}}\n@end\n",
     }
     declare(folder, files).mdsc("build")
     assert folder.read("dist/agent.md") == "tin 60\noak 30\n"
@@ -79,6 +97,8 @@ def test_what_no_output_uses_is_a_warning(folder):
 
 def test_the_matrix_command_shows_cells_and_their_users(folder, snapshot):
     assert declare(folder).mdsc("matrix").stdout == snapshot
-    close = json.loads(folder.mdsc("matrix", "--format", "json").stdout)["matrices"]["provider"]["capabilities"]["close"]
+    close = json.loads(folder.mdsc("matrix", "--format", "json").stdout)["matrices"]["provider"][
+        "capabilities"
+    ]["close"]
     assert close["cells"]["oak"] == {"supported": False, "reason": "it never closes"}
     assert close["outputs"] == ["oak/close.md", "tin/close.md"]

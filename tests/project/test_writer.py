@@ -78,7 +78,9 @@ def test_only_narrows_what_is_written_and_pruned(project):
     project.write({"ops/close.mds": None, "ops/post.mds": "{{provider.post(1)}}"})
     project.mdsc("build", "--only", "provider=tin")
     expected = {**BUILT, "tin/post.md": "Run tin with 1.\n"}
-    assert built(project) == {name: text for name, text in expected.items() if name != "tin/close.md"}
+    assert built(project) == {
+        name: text for name, text in expected.items() if name != "tin/close.md"
+    }
     project.mdsc("build")
     assert set(built(project)) == {"agent.md", "oak/post.md", "tin/post.md"}
 
@@ -133,7 +135,9 @@ def test_a_full_disk_changes_nothing(project):
 
 def test_a_read_only_out_is_explained(project):
     # Root ignores permissions unless it gives up that power.
-    as_user = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-all"] if os.geteuid() == 0 else []
+    as_user = (
+        ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-all"] if os.geteuid() == 0 else []
+    )
     before = project.write({"agent.mds": "New."}).files("dist")
     (project / "dist").chmod(0o555)
     stderr = project.run(*as_user, "mdsc", "build", status=1).stderr
@@ -167,7 +171,9 @@ def test_the_next_build_finishes_a_killed_one_even_after_an_edit(project, steps)
 def test_builds_at_once_leave_one_whole_result(folder):
     declare(folder, {f"ops/n{number}.mds": "{{v}}" for number in range(100)})
     commands = [["mdsc", "build", "--set", f"v={number}"] for number in range(4)]
-    builds = [subprocess.Popen(each, cwd=folder.path, stdout=subprocess.DEVNULL) for each in commands]
+    builds = [
+        subprocess.Popen(each, cwd=folder.path, stdout=subprocess.DEVNULL) for each in commands
+    ]
     assert [each.wait() for each in builds] == [0] * 4
     (value,) = {text for name, text in built(folder).items() if "/n" in name}
     folder.mdsc("check", "--strict", "--set", f"v={value.strip()}")

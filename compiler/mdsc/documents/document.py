@@ -65,7 +65,7 @@ class Document:
                 node, key_node = node.value[step], None
             elif isinstance(node, yaml.MappingNode) and step in self._entries(node):
                 key_node, node = self._entries(node)[step]
-            else:
+            elif step != 0:  # a single value may stand for a list of one
                 break
         if node is None:
             return self.source.locate(self.start)

@@ -38,6 +38,7 @@ _WORDS = {
     **dict.fromkeys((".nan", ".NaN", ".NAN"), math.nan),
 }
 _FORCED = {"int": (int,), "float": (int, float), "bool": (bool,), "null": (type(None),)}
+_TOO_DEEP = f"YAML nests over {limits.DEPTH} deep"
 _NO_KEY: Any = object()
 _MERGE_KEY: Any = object()
 
@@ -80,6 +81,8 @@ def read_yaml(source: Source, start: int = 0, end: int | None = None) -> Any:
     except yaml.MarkedYAMLError as error:
         offset = start + (error.problem_mark.index if error.problem_mark else 0)
         hint = None
+        if "maximum nesting depth" in str(error.problem):  # the parser reads ahead of our own count
+            raise MdsError(source.error(offset, "limit", _TOO_DEEP)) from None
         if "mapping values are not allowed" in str(error.problem):
             hint = "put quotes around a value that holds `: `"
         elif source.text[offset : offset + 1] == "\t":
@@ -121,7 +124,7 @@ class _Builder:
                     anchors[event.anchor] = (value, 1, len(event.value))
             elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
                 if len(parents) > limits.DEPTH:
-                    raise self.error(event, f"YAML nests over {limits.DEPTH} deep", code="limit")
+                    raise self.error(event, _TOO_DEEP, code="limit")
                 parents.append((collection, key, event, nodes, characters))
                 collection, key = {} if kind is yaml.MappingStartEvent else [], _NO_KEY
                 nodes += 1

@@ -17,7 +17,7 @@ from typing import Any
 from msgspec import Struct
 
 from mdsc.diagnostics import Location, Note, Source
-from mdsc.language.expressions import Locals
+from mdsc.language.expressions import Literal, Locals
 from mdsc.language.modules import Function, Module
 from mdsc.language.nodes import Node
 from mdsc.language.run import Run
@@ -53,7 +53,9 @@ class Origin(Struct, frozen=True):
     def owner(self) -> str:
         """The innermost define, or the file whose own text this is."""
         function = self.frames[0].function if self.frames else None
-        return f"{function.define.name} ({self.source.name})" if function else self.source.name
+        if function:
+            return f"{function.define.name} ({function.define.source.name})"
+        return self.source.name
 
     def advanced(self, by: int) -> Origin:
         return Origin(self.source, self.offset + by, True, self.frames) if self.verbatim else self
@@ -171,6 +173,14 @@ class Tracer(Run):
         return Traced.concatenate(list(texts))
 
     def call(self, function: Function, arguments: list[Any], site: Node) -> str:
+        for index, node in enumerate(getattr(site, "arguments", ())[: len(arguments)]):
+            if (
+                type(node) is Literal
+                and type(text := arguments[index]) is str
+                and text is node.value
+            ):
+                origin = Origin(node.source, node.start + 1, node.spelling[1:-1] == text)
+                arguments[index] = Traced.of(text, [(len(text), origin)])
         text = super().call(function, arguments, site)
         assert isinstance(text, Traced)
         return text.framed(Frame(function.define.name, site, function))

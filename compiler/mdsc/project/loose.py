@@ -17,7 +17,7 @@ def describe_folder(folder: str) -> tuple[Tree, Source]:
         hint = "a source is a `.mds` file whose name does not start with `_`"
         raise MdsError(Diagnostic("no-sources", "this folder has no sources", Location(name), hint))
     rule = {"from": pattern, "to": "{dir}/{name}.{ext}"}
-    config = {"name": f"folder {os.path.basename(name)}", "links": False, "outputs": [rule]}
+    config = {"name": f"folder {name}", "links": False, "outputs": [rule]}
     # Files outside the folder may use its defines, and other variables take other branches.
     warnings = {"unused-define": "off", "untaken-branch": "off"}
     return tree, Source("<command line>", dump_yaml({**config, "warnings": warnings}))
