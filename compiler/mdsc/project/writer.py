@@ -76,7 +76,7 @@ class Writer:
         for path in sorted(old.keys() - files.keys()):
             self._compare_stale(path, old[path], scope, changes)
         vacated = {path.casefold() for path in changes.removed}
-        verified = self._verified if is_as_we_left_it else {}
+        verified = self._verified = self._verified if is_as_we_left_it else {}
         for path, file in files.items():
             if verified.get(path) is not file and any(map(scope.covers, file.variants)):
                 self._compare_planned(path, file, old.get(path), scope, changes, vacated)
