@@ -21,7 +21,7 @@ def watching(folder: Path, leaf: str) -> Iterator[tuple[Save, int]]:
     """A function that saves the leaf by rename and returns the milliseconds; and the process id."""
     path, saves = folder / leaf, iter(range(10**6))
     text = path.read_text(encoding="utf-8")
-    at = text.rindex(".")
+    at = text.rindex(" the ")
 
     def save() -> float:
         temporary = path.with_suffix(".tmp")

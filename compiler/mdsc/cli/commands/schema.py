@@ -1,0 +1,18 @@
+"""`mdsc schema`"""
+
+import json
+
+import click
+
+from mdsc.authoring.schemas import MODELS, schema_of
+from mdsc.cli.reporting import echo
+
+
+@click.command("schema")
+@click.argument("kind", type=click.Choice(list(MODELS)), default="config")
+def command(kind: str) -> None:
+    """Print a JSON Schema, for an editor.
+
+    It describes mdsc.yaml (the default), a matrix, or an included file of checks.
+    """
+    echo(json.dumps(schema_of(kind), indent=2))
