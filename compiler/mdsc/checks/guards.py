@@ -46,7 +46,9 @@ class _Rules:
         self.require = _matchers(spec.require, place / "require")
         self.forbid = _matchers(spec.forbid, place / "forbid")
         self.once = _matchers(spec.once, place / "once")
-        self.registry = spec.registry and _Registry(spec.registry, place / "registry", variables)
+        self.registry = (
+            _Registry(spec.registry, place / "registry", variables) if spec.registry else None
+        )
         if not (self.require or self.forbid or self.once or self.registry):
             hint = "add `require`, `forbid`, `once` or `registry`"
             raise place.fail("guard-invalid", f"guard `{spec.name}` has no rule", hint)

@@ -48,11 +48,11 @@ class Reporter:
         return int(failed)
 
     def as_json(self, found: list[Diagnostic], *, strict: bool, **data: Any) -> dict[str, Any]:
-        listed = [as_data(self._relocated(each)) for each in found]
+        listed = [as_data(self.relocated(each)) for each in found]
         return {"ok": not _fails(found, strict), **data, "diagnostics": listed}
 
     def show(self, diagnostics: Iterable[Diagnostic]) -> None:
-        found = [self._relocated(each) for each in diagnostics]
+        found = [self.relocated(each) for each in diagnostics]
         if self.format == "github":
             for each in found:
                 echo(as_github(each))
@@ -60,7 +60,7 @@ class Reporter:
             text = as_text(found, colour=wants_colour(sys.stderr), width=width_of(sys.stderr))
             echo(f"{text}\n", err=True)
 
-    def _relocated(self, diagnostic: Diagnostic) -> Diagnostic:
+    def relocated(self, diagnostic: Diagnostic) -> Diagnostic:
         """Name files as the reader can open them: from here, or for GitHub from the checkout."""
         start = Path.cwd()
         if self.format == "github":

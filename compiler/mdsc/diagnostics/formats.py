@@ -55,7 +55,7 @@ def as_data(diagnostic: Diagnostic) -> dict[str, Any]:
     }
 
 
-def as_github(diagnostic: Diagnostic) -> str:
+def as_github(diagnostic: Diagnostic, level: str | None = None) -> str:
     """A workflow command, which GitHub shows beside the line in a pull request."""
 
     def escape(text: object, also: str = "") -> str:
@@ -72,7 +72,7 @@ def as_github(diagnostic: Diagnostic) -> str:
     if diagnostic.hint:
         lines.append(f"help: {_clip(diagnostic.hint)}")
     message = escape("\n".join(lines))
-    return f"::{diagnostic.severity} {listed}::{message}"
+    return f"::{level or diagnostic.severity} {listed}::{message}"
 
 
 def _lines(diagnostic: Diagnostic, colour: bool, width: int) -> Iterable[str]:

@@ -1,4 +1,4 @@
-"""`mdsc golden accept`"""
+"""`mdsc golden accept` and `mdsc golden review`"""
 
 import os
 import sys
@@ -11,13 +11,15 @@ from mdsc.checks import goldens
 from mdsc.checks.goldens import Mismatch
 from mdsc.cli.options import format_option
 from mdsc.cli.projects import open_project
-from mdsc.cli.reporting import Reporter
+from mdsc.cli.reporting import Reporter, echo, wants_colour, write
 from mdsc.diagnostics import Diagnostic, Location, MdsError, count, suggest
 from mdsc.pipeline import Build
 from mdsc.project import globs
 from mdsc.project.writer import replace_file
 
 _VERBS = {"missing": "recorded", "differs": "updated", "orphaned": "removed"}
+_ANSWERS = {"a": "accept", "y": "accept", "s": "skip", "n": "skip", "q": "quit"}
+_UP_TO_DATE = "The goldens are up to date."
 
 thaw_option = click.option(
     "--thaw", multiple=True, metavar="GLOB", help="Let the frozen goldens that match change."
@@ -39,12 +41,40 @@ def accept(paths: tuple[str, ...], thaw: tuple[str, ...], reporter: Reporter) ->
     for mismatch in allowed:
         apply(root, mismatch)
     lines = [f"{_VERBS[each.kind]} {each.file}" for each in allowed]
-    closing = (
-        f"Accepted {count(len(allowed), 'change')}."
-        if allowed or refused
-        else "The goldens are up to date."
-    )
+    closing = f"Accepted {count(len(allowed), 'change')}." if allowed or refused else _UP_TO_DATE
     sys.exit(reporter.report(refused, *lines, closing, accepted=[each.name for each in allowed]))
+
+
+@command.command("review")
+@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@thaw_option
+def review(paths: tuple[str, ...], thaw: tuple[str, ...]) -> None:
+    """Show one difference at a time, and accept or skip it."""
+    from mdsc.review.terminal import Terminal
+
+    reporter, terminal = Reporter("text"), Terminal(wants_colour(sys.stdout))
+    root, allowed, refused = pending(reporter, paths, thaw)
+    accepted = 0
+    for number, mismatch in enumerate(allowed, 1):
+        echo("\n".join(terminal.mismatch(mismatch, f"{number}/{len(allowed)}")))
+        if (answer := _ask()) == "quit":
+            break
+        if answer == "accept":
+            apply(root, mismatch)
+            accepted += 1
+    closing = f"Accepted {accepted:,} of {count(len(allowed), 'change')}."
+    sys.exit(reporter.report(refused, closing if allowed or refused else _UP_TO_DATE))
+
+
+def _ask() -> str:
+    """The end of the input is "quit", so nothing is accepted unasked."""
+    while True:
+        write(b"[a]ccept, [s]kip or [q]uit? ", sys.stdout)
+        line = sys.stdin.readline()
+        echo("" if line and sys.stdin.isatty() else "\n")
+        word = line.strip().lower() if line else "quit"
+        if word in _ANSWERS.values() or word in _ANSWERS:
+            return _ANSWERS.get(word, word)
 
 
 def pending(

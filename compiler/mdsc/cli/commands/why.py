@@ -1,0 +1,51 @@
+"""`mdsc why`"""
+
+import os
+import re
+import sys
+from typing import Any
+
+import click
+
+from mdsc.cli.options import format_option, variable_options
+from mdsc.cli.projects import open_project
+from mdsc.cli.reporting import Reporter, wants_colour
+from mdsc.diagnostics import Diagnostic, MdsError, suggest
+from mdsc.pipeline import Build
+from mdsc.project.outputs import Output
+from mdsc.review import why
+from mdsc.review.terminal import Terminal
+
+
+@click.command("why")
+@click.argument("target", metavar="OUTPUT[:LINE]")
+@variable_options
+@format_option
+def command(target: str, variables: dict[str, Any], reporter: Reporter) -> None:
+    """Show the source lines and calls behind a line of an output; or a file's bytes by define.
+
+    OUTPUT is its path below `out`, or its path from here.
+    """
+    build = open_project(reporter, None, None, variables).build(check=False)
+    match = re.fullmatch(r"(.*?)(?::([0-9]{1,12})(?::[0-9]+)?)?", target, re.DOTALL)
+    assert match
+    output = _find(build, match[1])
+    answer = why.explain_line(output, int(match[2])) if match[2] else why.explain_file(output)
+    lines = why.as_lines(answer, Terminal(wants_colour(sys.stdout)))
+    sys.exit(reporter.report([], *lines, **answer))
+
+
+def _find(build: Build, name: str) -> Output:
+    below_out = os.path.relpath(os.path.realpath(name), os.path.realpath(build.out))
+    output = build.outputs.get(name) or build.outputs.get(below_out)
+    if output and not output.failed:
+        return output
+    if build.errors:
+        raise MdsError(*build.errors)
+    source = os.path.relpath(os.path.realpath(name), build.pipeline.project.root)
+    made = [path for path, each in build.outputs.items() if each.entry.source == source]
+    ends = [path for path in build.outputs if path.endswith(f"/{name}")]
+    hint = suggest(name, list(build.outputs)[:2000]) or "give its path below `out`"
+    if close := made or ends:
+        hint = f"did you mean `{min(close)}`?"
+    raise MdsError(Diagnostic("usage", f"`{name}` is not an output", hint=hint))

@@ -1,0 +1,213 @@
+"""Find the edit behind a changed stretch of an output.
+
+Its trace gives the line that holds the text and the calls that led there. The cause is the first
+of these that was edited; else an edited condition around one; else an edited value that one names.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+from msgspec import Struct
+
+from mdsc.diagnostics import Location, MdsError, Source
+from mdsc.documents import Document, KeyPath
+from mdsc.language.trace import Origin
+from mdsc.pipeline import Build
+from mdsc.project.outputs import Output
+from mdsc.review.alignment import gaps
+
+_DIRECTIVE = re.compile(r"\s*@(if|elseif|else|for|end|define|block)\b")
+_EXPRESSION = re.compile(r"\{\{.*?\}\}|^\s*@.*")
+
+
+class Cause(Struct, frozen=True, order=True):
+    file: str
+    line: int  # 0 for the whole file
+    in_base: bool = False  # the line is gone, and this is where it was
+    edited: bool = True  # if not, no edit was found, and this line merely holds the text
+    define: str = ""  # the one that holds the text
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file
+
+
+class _Value(Struct):
+    """A variable, fact or cell that differs from the base."""
+
+    names: list[str]  # the keys that lead to it
+    cause: Cause
+    provider: str = ""  # the label of the provider that it belongs to
+
+
+class Edits:
+    """How the sources of two builds differ."""
+
+    def __init__(self, base: Build, head: Build) -> None:
+        self.base, self.head = base, head
+        old, new = (
+            {name: syntax.source.text for name, syntax in build.pipeline.loader.syntax.items()}
+            for build in (base, head)
+        )
+        self.modules = {name for name in {*old, *new} if old.get(name) != new.get(name)}
+        self._regions: dict[str, dict[tuple[bool, int], int]] = {}
+
+    def identity(self, cause: Cause) -> object:
+        """The same for the causes that are one edit. Each line of data is an edit of its own."""
+        is_data = cause.file not in self.modules and cause.file.endswith((".yaml", ".yml", ".json"))
+        return (None if is_data else self._region(cause)) or (cause.file, cause.line, cause.in_base)
+
+    def _region(self, cause: Cause) -> tuple[str, int] | None:
+        """The same for all the lines of one edit, on either side; None for an unedited line."""
+        if cause.file not in self._regions:
+            old, new = (_text(each, cause.file).split("\n") for each in (self.base, self.head))
+            self._regions[cause.file] = {
+                (in_base, line + 1): index
+                for index, (a, b, c, d) in enumerate(gaps(old, new))
+                for in_base, lines in ((True, range(a, b)), (False, range(c, d)))
+                for line in lines
+            }
+        index = self._regions[cause.file].get((cause.in_base, cause.line))
+        return None if index is None else (cause.file, index)
+
+    def fingerprint(self, output: Output) -> object:
+        """Outputs that are alike in this and change alike, change because of the same edits."""
+        if not output.module:
+            return output.entry.source
+        edited = self.modules
+        nodes = [n for n in output.reached if not isinstance(n, tuple) and n.source.name in edited]
+        files = edited.intersection(output.module.dependencies)
+        labels = [each.label for each in output.variants] if self._has_provider_values else []
+        return frozenset([*nodes, *files, *labels])
+
+    def cause(self, stretches: list[tuple[Output, bool, int, int]]) -> Cause:
+        """Each stretch is an output, whether it is the base's, and a start and end in it."""
+        trails = [
+            (output, in_base, origin)
+            for output, in_base, start, end in stretches
+            for _, origin in output.trace.cut(start, min(end, len(output.text))).pieces()
+        ]
+        for places in (_places, _conditions):
+            for _, in_base, origin in trails:
+                for place in places(origin):
+                    cause = Cause(place.file, place.line, in_base, True, _define(origin))
+                    if self._region(cause):
+                        return cause
+        for output, _, origin in trails if self._values else ():
+            for place in (*_places(origin)[origin.verbatim :], *_conditions(origin)):
+                if value := self._value_named(place, output):
+                    return value.cause
+        if not trails:
+            return Cause(stretches[0][0].entry.source, 0, stretches[0][1], edited=False)
+        _, in_base, origin = trails[0]
+        place = origin.locate()
+        return Cause(place.file, place.line, in_base, False, _define(origin))
+
+    def _value_named(self, place: Location, output: Output) -> _Value | None:
+        words = set(re.findall(r"\w+", " ".join(_EXPRESSION.findall(place.text))))
+        labels = {provider.label for each in output.variants for provider in each.providers}
+        files = output.module.dependencies if output.module else ()
+
+        def closeness(value: _Value) -> tuple[bool, ...]:
+            is_seen = value.cause.file in files or value.cause.file not in self.modules
+            return value.names[-1] in words, is_seen, value.provider in labels
+
+        named = [each for each in self._values if not words.isdisjoint(each.names)]
+        return max(named, key=closeness, default=None)
+
+    @cached_property
+    def _has_provider_values(self) -> bool:
+        return any(each.provider for each in self._values)
+
+    @cached_property
+    def _values(self) -> list[_Value]:
+        return [*self._project_values(), *self._front_matter_values()]
+
+    def _project_values(self) -> Iterator[_Value]:
+        old, new = self.base.pipeline.declarations, self.head.pipeline.declarations
+        if not (old and new):
+            return
+
+        def value(document: Document, path: KeyPath, names: KeyPath, provider: str = "") -> _Value:
+            place = document.locate(path)
+            keys = [name for name in names if isinstance(name, str)]
+            return _Value(keys, Cause(place.file, place.line), provider)
+
+        for path in _differences(old.config.vars, new.config.vars):
+            yield value(new.place.document, ("vars", *path), path)
+        for index, (before, rule) in enumerate(zip(old.rules, new.rules, strict=False)):
+            for path in _differences(before.spec.vars, rule.spec.vars):
+                yield value(new.place.document, ("outputs", index, "vars", *path), path)
+        for name, file in new.config.data.items():
+            if paths := list(_differences(old.variables.get(name), new.variables.get(name))):
+                document = Document(new.read(file, new.place))
+                yield from (value(document, path, (name, *path)) for path in paths)
+        for name, matrix in new.matrices.items():
+            was, document = old.matrices.get(name, matrix).spec, matrix.place.document
+            for id, entry in matrix.spec.providers.items():
+                for path in _differences(was.providers.get(id, entry).facts, entry.facts):
+                    yield value(document, ("providers", id, "facts", *path), path, f"{name}={id}")
+            for path in _differences(was.capabilities, matrix.spec.capabilities):
+                label = f"{name}={path[1]}" if path[1:] else ""
+                yield value(document, ("capabilities", *path[:2]), path[:1], label)
+
+    def _front_matter_values(self) -> Iterator[_Value]:
+        """An edited line of front matter belongs to the last key at or above it."""
+        syntax = self.head.pipeline.loader.syntax
+        for name in sorted(self.modules & syntax.keys()):
+            front_matter, key = syntax[name].front_matter, None
+            text = syntax[name].source.text[: front_matter.body_start] if front_matter else ""
+            for number, line in enumerate(text.split("\n")[:-2], 1):
+                key = re.match(r"\w+", line) or key
+                if key and self._region(cause := Cause(name, number)):
+                    yield _Value([key[0]], cause)
+
+
+def _text(build: Build, name: str) -> str:
+    tree = build.pipeline.project.tree
+    with suppress(OSError, MdsError):
+        return tree.source(tree.resolve(name)).text
+    return ""
+
+
+def _define(origin: Origin) -> str:
+    return origin.frames[0].name if origin.frames and origin.frames[0].function else ""
+
+
+def _places(origin: Origin) -> list[Location]:
+    return [origin.locate(), *(frame.site.location for frame in origin.frames)]
+
+
+def _conditions(origin: Origin) -> Iterator[Location]:
+    """The directives that decide whether this text is there, the innermost first."""
+    yield from _directives_around(origin.source, origin.offset)
+    for frame in origin.frames:
+        yield from _directives_around(frame.site.source, frame.site.start)
+
+
+def _directives_around(source: Source, offset: int) -> Iterator[Location]:
+    depth = 0
+    while (offset := source.text.rfind("@", 0, offset)) >= 0:
+        place = source.locate(offset)
+        if not (match := _DIRECTIVE.match(place.text)) or match.start(1) != place.column:
+            continue
+        if not depth and match[1] != "end":
+            yield place
+        elif match[1] not in ("else", "elseif"):
+            depth += 1 if match[1] == "end" else -1
+
+
+def _differences(old: Any, new: Any, path: KeyPath = ()) -> Iterator[KeyPath]:
+    """The paths of the values in `new` that `old` lacks or has otherwise."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in new:
+            yield from _differences(old.get(key), new[key], (*path, key))
+    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        for index, (before, after) in enumerate(zip(old, new, strict=True)):
+            yield from _differences(before, after, (*path, index))
+    elif old != new:
+        yield path

@@ -1,0 +1,146 @@
+"""Build a commit and the working tree in memory, and gather what a reviewer needs to know."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from contextlib import closing
+from copy import copy
+from typing import Any
+
+from msgspec import Struct
+
+from mdsc.diagnostics import Diagnostic, MdsError, count
+from mdsc.pipeline import Build, Project
+from mdsc.project import grid
+from mdsc.review import changes
+from mdsc.review.changes import Change, File
+from mdsc.review.git import Base, CommitTree, find_base
+from mdsc.review.loosening import Loosening, find_loosenings
+from mdsc.tree import PROJECT_FILE
+
+
+class Load(Struct, frozen=True):
+    """How much of a budget one file, or one variant's sum, takes."""
+
+    subject: str
+    before: int | None
+    after: int
+    room: int  # negative when it is over
+    variants: tuple[str, ...]
+
+    @property
+    def changed(self) -> bool:
+        return self.before != self.after
+
+
+class BudgetUse(Struct, frozen=True):
+    name: str
+    unit: str
+    limit: int
+    limit_before: int | None
+    loads: list[Load]  # the fullest first: that one, and those that changed
+
+    @property
+    def changed(self) -> bool:
+        return self.limit != self.limit_before or any(load.changed for load in self.loads)
+
+
+class Review(Struct):
+    base: Base
+    notices: list[str]
+    loosened: list[Loosening]
+    changes: list[Change]
+    files: list[File]
+    bytes_before: int  # of every output
+    bytes_after: int
+    budgets: list[BudgetUse]
+    failures: list[Diagnostic]  # of the working tree's checks
+    matrices: dict[str, dict[str, Any]]  # `grid.describe`, with `flipped` in each cell
+
+    @property
+    def summary(self) -> str:
+        if not self.files:
+            return "No output changes"
+        return f"{count(len(self.changes), 'change')} in {count(len(self.files), 'output')}"
+
+    @property
+    def headline(self) -> str:
+        loosened = f", {count(len(self.loosened), 'loosened check')}" if self.loosened else ""
+        return self.summary + loosened
+
+
+def review(project: Project, ref: str | None = None) -> Review:
+    """Raises MdsError if there is no base, or if the working tree does not compile."""
+    commit = find_base(project.root, ref)
+    head = project.build()
+    if errors := _compile_errors(head):
+        raise MdsError(*errors)
+    assert head.site
+    with closing(CommitTree(project.root, commit.commit)) as tree:
+        earlier = copy(project)
+        earlier.tree = tree
+        base = earlier.build()
+        has_project = tree.exists(PROJECT_FILE)
+        found, files = changes.compare(base, head)
+        loosened = find_loosenings(base, head) if has_project else []
+    notices = list(head.notices)
+    if not has_project:
+        notices.append(f"The base has no {PROJECT_FILE} in this folder, so every output is new.")
+    elif errors := _compile_errors(base):
+        place = f"{errors[0].location}: " if errors[0].location else ""
+        notices.append(
+            f"The base does not build ({place}{errors[0].message}), "
+            "so the outputs that it could not make are shown as new."
+        )
+    before, after = (sum(len(each.data) for each in b.outputs.values()) for b in (base, head))
+    budgets, matrices = _budgets(base, head), _matrices(base, head)
+    failures = sorted(head.errors, key=lambda each: each.code.startswith("golden"))
+    return Review(
+        commit, notices, loosened, found, files, before, after, budgets, failures, matrices
+    )
+
+
+def _compile_errors(build: Build) -> list[Diagnostic]:
+    """The errors that leave outputs unmade. A check that fails leaves them there to be read."""
+    declarations, site = build.pipeline.declarations, build.site
+    if not (declarations and site):
+        return build.errors
+    found = [*declarations.diagnostics, *site.plan.diagnostics, *site.diagnostics]
+    faults = {(each.code, each.location) for each in found}
+    return [each for each in build.errors if (each.code, each.location) in faults]
+
+
+def _budgets(base: Build, head: Build) -> list[BudgetUse]:
+    old = list(base.checker.usages()) if base.checker else []
+    sizes = {(each.budget, each.unit, each.subject): each.size for each in old}
+    limits = {(each.budget, each.unit, each.subject): each.limit for each in old}
+    any_limits = {(each.budget, each.unit): each.limit for each in old}
+    groups = defaultdict(list)
+    for usage in head.checker.usages() if head.checker else ():
+        groups[usage.budget, usage.unit, usage.limit].append(usage)
+    uses = []
+    for (name, unit, limit), usages in groups.items():
+        usages.sort(key=lambda each: -each.size)
+        loads: list[Load] = []
+        for usage in usages:
+            before = sizes.get((name, unit, usage.subject))
+            if not loads or before != usage.size:
+                output = head.outputs.get(usage.subject)
+                variants = changes.labels(output) if output else tuple(usage.subject.split())
+                subject = usage.subject or "the sum"
+                loads.append(Load(subject, before, usage.size, limit - usage.size, variants))
+        limit_before = limits.get((name, unit, usages[0].subject), any_limits.get((name, unit)))
+        uses.append(BudgetUse(name, unit, limit, limit_before, loads))
+    return sorted(uses, key=lambda each: not each.changed)
+
+
+def _matrices(base: Build, head: Build) -> dict[str, dict[str, Any]]:
+    assert head.site
+    old, new = base.site.plan.matrices if base.site else {}, grid.describe(head.site)
+    for name, matrix in new.items():
+        providers = old[name].providers if name in old else {}
+        for capability, row in matrix["capabilities"].items():
+            for id, cell in row["cells"].items():
+                was = providers[id]["can"].get(capability) if id in providers else None
+                cell["flipped"] = was is not None and was != cell["supported"]
+    return new

@@ -1,0 +1,64 @@
+"""A review for programs: as plain data for JSON, and as the annotations of a GitHub job."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from mdsc.diagnostics import Diagnostic, Location
+from mdsc.review import wording
+from mdsc.review.alignment import Line
+from mdsc.review.changes import Change, Effect
+from mdsc.review.comparison import Review
+
+
+def as_data(review: Review) -> dict[str, Any]:
+    return {
+        "base": msgspec.to_builtins(review.base),
+        "notices": review.notices,
+        "loosened": msgspec.to_builtins(review.loosened),
+        "changes": [_change(each) for each in review.changes],
+        "files": msgspec.to_builtins(review.files),
+        "bytes": {"before": review.bytes_before, "after": review.bytes_after},
+        "budgets": msgspec.to_builtins(review.budgets),
+        "matrices": review.matrices,
+    }
+
+
+def _change(change: Change) -> dict[str, Any]:
+    return {
+        "kind": change.kind,
+        "causes": msgspec.to_builtins(change.causes),
+        **_reach(change.whole),
+        "effects": [{**_reach(each), "lines": _lines(each)} for each in change.effects],
+    }
+
+
+def _reach(effect: Effect) -> dict[str, Any]:
+    return {"variants": effect.variants, "outputs": list(effect.outputs)}
+
+
+def _lines(effect: Effect) -> list[dict[str, Any]]:
+    return [{"old": _line(row.old), "new": _line(row.new)} for row in effect.rows if row.changed]
+
+
+def _line(line: Line | None) -> dict[str, Any] | None:
+    if line is None:
+        return None
+    words = [piece.text for piece in line.pieces if piece.changed]
+    return {"number": line.number, "text": line.text, "words": words}
+
+
+def as_annotations(review: Review, fail_on_loosen: bool) -> Iterator[tuple[str, Diagnostic]]:
+    """Each with its level. A place that is gone is annotated as its whole file."""
+    for notice in review.notices:
+        yield "notice", Diagnostic("mdsc diff", notice)
+    for each in review.loosened:
+        location = Location(each.file, 0 if each.in_base else each.line)
+        level = "error" if fail_on_loosen else "warning"
+        yield level, Diagnostic(f"loosened: {each.kind}", each.message, location)
+    for change in review.changes:
+        heading = f"{wording.title(change) or 'This'} reaches {wording.reach(change.whole)}"
+        for cause in change.causes:
+            location = Location(cause.file, 0 if cause.in_base else cause.line)
+            yield "notice", Diagnostic("compiled change", heading, location)

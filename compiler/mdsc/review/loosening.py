@@ -1,0 +1,298 @@
+"""Find each way in which the checks can fail less often than they could in the base.
+
+Whether one pattern or glob is weaker than another cannot be decided, so every change counts unless
+it can only tighten: a lower limit, one more pattern, one exception fewer.
+"""
+
+from __future__ import annotations
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from mdsc.checks import goldens
+from mdsc.checks.units import UNITS
+from mdsc.diagnostics import Location
+from mdsc.pipeline import Build
+from mdsc.project.config import Budget, Golden, Guard, listed
+from mdsc.project.declarations import Declarations, Declared, Place
+from mdsc.review.changes import built, labels
+
+Spec = TypeVar("Spec", Budget, Guard, Golden)
+
+_LOOSER_WITHOUT = ("files", "sum", "require", "forbid", "once", "bad")
+_LOOSER_WITH = ("where", "when")  # and when changed
+_LOOSER_IF_CHANGED = ("each", "section", "lines", "tokenizer")
+
+
+class Loosening(Struct, frozen=True):
+    kind: str  # such as "budget-raised"
+    message: str
+    file: str
+    line: int = 0
+    in_base: bool = False  # the place is gone
+    variants: tuple[str, ...] = ()
+    paths: list[str] = []  # the outputs or goldens, of which the message names a few
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file
+
+
+def _at(place: Place, kind: str, message: str, **more: Any) -> Loosening:
+    location: Location = place.location
+    return Loosening(kind, message, location.file, location.line, **more)
+
+
+def find_loosenings(base: Build, head: Build) -> list[Loosening]:
+    old, new = base.pipeline.declarations, head.pipeline.declarations
+    assert new
+    if old is None or old.diagnostics:
+        message = "the base's checks cannot all be read, so any of them may have been loosened"
+        unknown = [Loosening("unknown", message, new.place.location.file)]
+        return unknown + (list(_Comparison(base, head, old, new).all()) if old else [])
+    return list(_Comparison(base, head, old, new).all())
+
+
+class _Comparison:
+    def __init__(self, base: Build, head: Build, old: Declarations, new: Declarations) -> None:
+        self.base, self.head, self.old, self.new = base, head, old, new
+        self.successors = _successors(base, head)
+
+    def all(self) -> Iterator[Loosening]:
+        yield from self._checks("budget", self.old.budgets, self.new.budgets)
+        yield from self._checks("guard", self.old.guards, self.new.guards)
+        yield from self._goldens()
+        yield from self._cells()
+        yield from self._switches()
+
+    def _checks(
+        self, noun: str, old: list[Declared[Spec]], new: list[Declared[Spec]]
+    ) -> Iterator[Loosening]:
+        was_read, is_read = _coverage(self.base), _coverage(self.head)
+        for before, after in _pairs(old, new):
+            subject = f"{noun} `{before.spec.name}`"
+            if after is None:
+                message, file = f"{subject} was removed", before.place.document.source.name
+                if file not in self.new.files:
+                    message = f"{message}: {file} is no longer included"
+                yield _at(before.place, f"{noun}-removed", message, in_base=True)
+                continue
+            found = list(self._fields(noun, subject, before, after))
+            yield from found
+            if noun == "guard":
+                yield from self._registry(subject, before, after)
+            if not any(each.kind.endswith("-changed") for each in found):
+                read = is_read[id(after.spec)]
+                if lost := self._lost(was_read[id(before.spec)], read):
+                    message = f"{subject} no longer reads {some(lost)}"
+                    yield _at(after.place, f"{noun}-narrowed", message, paths=lost)
+
+    def _fields(
+        self, noun: str, subject: str, before: Declared[Spec], after: Declared[Spec]
+    ) -> Iterator[Loosening]:
+        old, new = _plain(before.spec), _plain(after.spec)
+        if old.get("tokens") is not None:
+            old["tokenizer"] = _tokenizer(old["tokenizer"], self.old)
+            new["tokenizer"] = _tokenizer(new["tokenizer"], self.new)
+
+        def changed(key: str, how: str) -> Loosening:
+            return _at(after.place / key, f"{noun}-changed", f"{subject}: `{key}` {how}")
+
+        for unit in UNITS if noun == "budget" else ():
+            if old[unit] is not None and new[unit] is None:
+                yield changed(unit, f"was removed; it was {old[unit]}")
+            elif old[unit] is not None and new[unit] > old[unit]:
+                message = f"{subject} was raised from {old[unit]} to {new[unit]} {unit}"
+                yield _at(after.place / unit, "budget-raised", message)
+        for key in _LOOSER_WITHOUT:
+            if lost := _missing(old.get(key), new.get(key)):
+                gained = _missing(new.get(key), old.get(key))
+                yield changed(key, f"lost {lost}" + (f" and gained {gained}" if gained else ""))
+        if gained := _missing(new["except"], old["except"]):
+            yield changed("except", f"gained {gained}")
+        for key in (*_LOOSER_WITH, *_LOOSER_IF_CHANGED):
+            was, now = listed(old.get(key)), listed(new.get(key))
+            if was != now and (now or key in _LOOSER_IF_CHANGED):
+                yield changed(key, f"went from {_spelt(was)} to {_spelt(now)}")
+
+    def _registry(self, subject: str, *sides: Declared[Any]) -> Iterator[Loosening]:
+        before, after = sides
+        was, now, place = before.spec.registry, after.spec.registry, after.place / "registry"
+        if was and not (now and now.regex == was.regex):
+            how = f"now captures `{now.regex}`, not `{was.regex}`" if now else "was removed"
+            yield _at(place, "guard-changed", f"{subject}: its registry {how}")
+        elif was:
+            (old_listed, old_needed), (new_listed, new_needed) = (
+                _registered(self.base, before),
+                _registered(self.head, after),
+            )
+            if old_listed is not None and new_listed is not None:
+                if gained := _missing(new_listed, old_listed):
+                    yield _at(place, "guard-changed", f"{subject} now also accepts {gained}")
+                if spared := _missing([v for v in old_needed if v in new_listed], new_needed):
+                    yield _at(
+                        place, "guard-changed", f"{subject} no longer needs a use of {spared}"
+                    )
+
+    def _lost(self, before: Iterable[str], after: set[str]) -> list[str]:
+        """The outputs that are still built, and have left a scope."""
+        return sorted({self.successors[p] for p in before if p in self.successors} - after)
+
+    def _goldens(self) -> Iterator[Loosening]:
+        extracts = [[each for each in d.goldens if each.spec.name] for d in (self.old, self.new)]
+        for before, after in _pairs(*extracts):
+            subject = f"golden `{before.spec.name}`"
+            if after:
+                yield from self._fields("golden", subject, before, after)
+            else:
+                yield _at(before.place, "golden-removed", f"{subject} was removed", in_base=True)
+        old, new = (each.checker and each.checker.goldens for each in (self.base, self.head))
+        if not old:
+            return
+        kept, frozen = ({*new.whole, *new.extracts}, new.frozen) if new else (set(), set())
+        place = (self.new.goldens[0].place if self.new.goldens else self.new.place) / "frozen"
+        if lost := self._lost(old.whole - old.frozen, kept):
+            yield _at(place, "golden-removed", f"no golden holds {some(lost)} any more", paths=lost)
+        if thawed := sorted({*self._lost(old.frozen, frozen), *(old.frozen & kept) - frozen}):
+            yield _at(place, "golden-thawed", f"no longer frozen: {some(thawed)}", paths=thawed)
+        changed = [
+            name
+            for name in sorted(old.frozen & {*old.whole, *old.extracts})
+            if _stored(self.base, name) != _stored(self.head, name)
+            or (new and name in new.mismatches and name not in old.mismatches)
+        ]
+        if changed:
+            outputs = [self.head.outputs[name] for name in changed if name in self.head.outputs]
+            variants = tuple({label: None for output in outputs for label in labels(output)})
+            noun = "a frozen golden" if len(changed) == 1 else f"{len(changed)} frozen goldens"
+            message, file = f"{noun} changed: {some(changed)}", f"{goldens.FOLDER}/{changed[0]}"
+            yield Loosening("golden-frozen", message, file, variants=variants, paths=changed)
+
+    def _cells(self) -> Iterator[Loosening]:
+        for name, before in self.old.matrices.items():
+            if not (after := self.new.matrices.get(name)):
+                continue
+            for capability, row in before.spec.capabilities.items():
+                if capability not in after.spec.capabilities:
+                    place = before.place / "capabilities" / capability
+                    message = f"the capability `{capability}` was removed from `{name}`"
+                    yield _at(place, "capability-removed", message, in_base=True)
+                for id, cell in (after.spec.capabilities.get(capability) or {}).items():
+                    if row and id in row and (cell == "supported") != (row[id] == "supported"):
+                        state = "supported" if cell == "supported" else "unsupported"
+                        yield _at(
+                            after.place / "capabilities" / capability / id,
+                            "cell-flipped",
+                            f"`{capability}` is now {state} on {id}",
+                            variants=(f"{name}={id}",),
+                        )
+            if after.spec.fallback and not before.spec.fallback:
+                message = f"`{name}` has a fallback, so an unsupported call no longer fails"
+                yield _at(after.place / "fallback", "fallback-added", message)
+
+    def _switches(self) -> Iterator[Loosening]:
+        old, new, place = self.old.config, self.new.config, self.new.place
+        if old.links and not new.links:
+            yield _at(place / "links", "links-off", "links are no longer checked")
+        for code, setting in new.warnings.items():
+            if setting in (False, "off") and old.warnings.get(code) not in (False, "off"):
+                message = f"the warning `{code}` was switched off"
+                yield _at(place / "warnings" / code, "warning-off", message)
+
+
+def _pairs(
+    old: list[Declared[Spec]], new: list[Declared[Spec]]
+) -> list[tuple[Declared[Spec], Declared[Spec] | None]]:
+    """Each old check with its successor: the same rule, however named; or else the same name."""
+    partners: dict[Declared[Spec], Declared[Spec]] = {}
+    for identity in (_plain, lambda s: _plain(s) | {"name": None}, lambda s: s.name):
+        free, taken = defaultdict(list), set(partners.values())
+        for each in new:
+            if each not in taken:
+                free[repr(identity(each.spec))].append(each)
+        for each in old:
+            if each not in partners and (same := free[repr(identity(each.spec))]):
+                partners[each] = same.pop(0)
+    return [(each, partners.get(each)) for each in old]
+
+
+def _successors(base: Build, head: Build) -> dict[str, str]:
+    """The path that each of the base's outputs has now, if it is still built."""
+    old, new = built(base), built(head)
+    moved = {(new[p].entry.source, labels(new[p])): p for p in new.keys() - old.keys()}
+    found = {path: path for path in old.keys() & new.keys()}
+    for path in old.keys() - new.keys():
+        if now := moved.get((old[path].entry.source, labels(old[path]))):
+            found[path] = now
+    return found
+
+
+def _coverage(build: Build) -> dict[int, set[str]]:
+    """The outputs that each budget and guard read, by the `id` of its declaration."""
+    read: dict[int, set[str]] = defaultdict(set)
+    for budget in build.checker.budgets if build.checker else ():
+        read[id(budget.spec)].update(budget.sizes.found)
+    for guard in build.checker.guards if build.checker else ():
+        read[id(guard.spec)].update(guard.findings.found)
+    return read
+
+
+def _registered(build: Build, guard: Declared[Guard]) -> tuple[list[str] | None, list[str]]:
+    """The values that a registry accepts, and those that must be used, with its data read."""
+    checks = build.checker.guards if build.checker else ()
+    found = [c.rules.registry for c in checks if c.spec is guard.spec and c.rules.registry]
+    accepted = list({value: None for each in found for value in each.listed}) if found else None
+    return accepted, list({value: None for each in found for value in each.values})
+
+
+def _stored(build: Build, name: str) -> bytes | None:
+    tree = build.pipeline.project.tree
+    with suppress(OSError):
+        data = tree.read(tree.resolve(f"{goldens.FOLDER}/{name}"))
+        return data.replace(b"\r\n", b"\n").removeprefix(b"\xef\xbb\xbf")
+    return None
+
+
+def _tokenizer(own: str | None, declarations: Declarations) -> str | None:
+    """Its name; for a file, with a digest of what it holds."""
+    name, tree = own or declarations.config.tokenizer, declarations.tree
+    if name and name.endswith(".json"):
+        from hashlib import sha256
+
+        with suppress(OSError):
+            text = b"".join(tree.read(tree.resolve(name)).split())
+            return f"{name} ({sha256(text).hexdigest()[:8]})"
+    return name
+
+
+def _plain(spec: Struct) -> dict[str, Any]:
+    fields: dict[str, Any] = msgspec.to_builtins(spec)
+    return fields | {"why": None}
+
+
+def _missing(these: Any, among: Any) -> str:
+    """The items of one list that another lacks, spelt out; or "" if there are none."""
+    others = set(map(repr, listed(among)))
+    items = [each for each in listed(these) if repr(each) not in others]
+    return _spelt(items) if items else ""
+
+
+def _spelt(items: list[Any]) -> str:
+    def spell(item: Any) -> str:
+        if not isinstance(item, dict):
+            return str(item)
+        given = {key: value for key, value in item.items() if value}
+        return given["regex"] if [*given] == ["regex"] else json.dumps(given, ensure_ascii=False)
+
+    return ", ".join(f"`{spell(item)}`" for item in items) or "nothing"
+
+
+def some(names: list[str], most: int = 2) -> str:
+    rest = len(names) - most
+    return ", ".join(names[:most]) + (f" and {rest:,} more" if rest > 0 else "")
