@@ -27,7 +27,7 @@ Spec = TypeVar("Spec", Budget, Guard, Golden)
 
 _LOOSER_WITHOUT = ("files", "sum", "require", "forbid", "once", "bad")
 _LOOSER_WITH = ("where", "when")  # and when changed
-_LOOSER_IF_CHANGED = ("each", "section", "lines", "tokenizer")
+_LOOSER_IF_CHANGED = ("each", "section", "tokenizer")
 
 
 class Loosening(Struct, frozen=True):
@@ -116,7 +116,7 @@ class _Comparison:
                 yield changed(key, f"lost {lost}" + (f" and gained {gained}" if gained else ""))
         if gained := _missing(new["except"], old["except"]):
             yield changed("except", f"gained {gained}")
-        for key in (*_LOOSER_WITH, *_LOOSER_IF_CHANGED):
+        for key in ("lines",) if noun == "golden" else (*_LOOSER_WITH, *_LOOSER_IF_CHANGED):
             was, now = listed(old.get(key)), listed(new.get(key))
             if was != now and (now or key in _LOOSER_IF_CHANGED):
                 yield changed(key, f"went from {_spelt(was)} to {_spelt(now)}")

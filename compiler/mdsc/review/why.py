@@ -14,7 +14,8 @@ _BAR_WIDTH = 16
 
 def explain_line(output: Output, number: int) -> dict[str, Any]:
     """The line, in parts that each come from one source line through one chain of calls."""
-    if not 1 <= number <= (total := count_lines(output.text)):
+    total = count_lines(output.text)
+    if not 1 <= number <= total:
         message = f"{output.path} has {count(total, 'line')}, so it has no line {number}"
         raise MdsError(Diagnostic("usage", message))
     *earlier, text = output.text.split("\n", number)[:number]

@@ -1,0 +1,134 @@
+import pytest
+
+from review_support import causes, diff, edit
+
+RELEASES = ["metal/release.md", "nimbus/release.md"]
+UNDOS = ["metal/undo.md", "nimbus/undo.md"]
+
+
+def test_a_clean_checkout_has_no_changes(project):
+    base = project.git("rev-parse", "HEAD")[:10]
+    expected = f"No output changes, against the merge base with main ({base}).\n"
+    assert project.mdsc("diff", "--fail-on-loosen").stdout == expected
+
+
+def test_a_shared_edit_is_shown_once_with_its_words(project):
+    edit(project, "clouds/_common.mds", "unclear", "in doubt")
+    report = diff(project)
+    assert causes(report) == [("clouds/_common.mds:6", sorted(RELEASES + UNDOS))]
+    (change,) = report["changes"]
+    assert change["variants"] == ["cloud=metal", "cloud=nimbus"]
+    assert change["causes"][0]["define"] == "verify"
+    ((line,),) = [effect["lines"] for effect in change["effects"]]
+    assert (line["old"]["words"], line["new"]["words"]) == (["unclear"], ["in doubt"])
+    text = project.mdsc("diff").stdout
+    assert text.count("in doubt") == 1
+    assert "the answer is [-unclear-]{+in doubt+}, stop" in text
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "line", "outputs"),
+    [
+        ("steps/release.mds", '"health"', '"load"', 4, RELEASES),
+        ("steps/release.mds", "== 600", "!= 0", 6, ["nimbus/release.md"]),
+        ("steps/undo.mds", "# Undo\n", "# Undo\n{{cloud.release()}}\n", 2, UNDOS),
+        ("steps/undo.mds", "{{cloud.undo()}}\n\n", "", 3, UNDOS),
+        ("clouds/matrix.yaml", "120", "90", 8, ["nimbus/release.md"]),
+        ("clouds/matrix.yaml", "600", "601", 5, ["metal/release.md"]),
+        ("clouds/matrix.yaml", "{unsupported: it keeps one release}", "supported", 12, UNDOS[:1]),
+        ("mdsc.yaml", "Platform", "Payments", 2, ["agent.md"]),
+        ("agent.mds", "name: deploy", "name: ship", 2, ["agent.md"]),
+        ("agent.mds", "\nBe brief.\n", "", 7, ["agent.md"]),
+        ("clouds/_metal.mds", "the build", "build", 2, ["metal/release.md"]),
+    ],
+)
+def test_the_cause_is_the_line_that_was_edited(project, file, old, new, line, outputs):
+    edit(project, file, old, new)
+    found = causes(diff(project))
+    # Of a removed paragraph and its blank line, either may be named.
+    assert found in ([(f"{file}:{line + extra}", outputs)] for extra in (0, not new))
+
+
+def test_the_same_words_from_two_edits_are_two_changes(project):
+    for name in ("metal", "nimbus"):
+        edit(project, f"clouds/_{name}.mds", ".\n@end", ".\n   Then rest.\n@end")
+    assert causes(diff(project)) == [
+        ("clouds/_metal.mds:3", RELEASES[:1]),
+        ("clouds/_nimbus.mds:3", RELEASES[1:]),
+    ]
+
+
+def test_neighbouring_lines_with_different_causes_are_told_apart(project):
+    edit(project, "clouds/_metal.mds", "Copy", "Send")
+    edit(project, "clouds/_common.mds", "unclear", "vague")
+    assert causes(diff(project)) == [
+        ("clouds/_common.mds:6", sorted(RELEASES + UNDOS)),
+        ("clouds/_metal.mds:2", RELEASES[:1]),
+    ]
+
+
+def test_a_new_step_is_one_change_and_its_renumbering_another(project):
+    edit(project, "steps/release.mds", "1. ", "1. Sign in to {{cloud.id}}.\n1. ")
+    step, numbers = diff(project)["changes"]
+    added = [[line["new"]["text"] for line in each["lines"]] for each in step["effects"]]
+    assert added == [["1. Sign in to metal."], ["1. Sign in to nimbus."]]
+    assert (numbers["kind"], numbers["outputs"]) == ("renumbered", RELEASES)
+
+
+def test_outputs_that_come_go_and_move(project):
+    project.write({"steps/undo.mds": None, "steps/pause.mds": "Pause.\n"})
+    edit(project, "mdsc.yaml", "to: agent.md", "to: deploy.md")
+    report = diff(project)
+    assert [(each["kind"], each["outputs"]) for each in report["changes"]] == [
+        ("added", ["metal/pause.md", "nimbus/pause.md"]),
+        ("moved", ["deploy.md"]),
+        ("removed", UNDOS),
+    ]
+    sizes = {each["path"]: (each["before"], each["after"]) for each in report["files"]}
+    assert sizes["metal/pause.md"] == (None, 7)
+    total = report["bytes"]
+    assert sum((new or 0) - (old or 0) for old, new in sizes.values()) == (
+        total["after"] - total["before"]
+    )
+
+
+def test_copied_files(project):
+    edit(project, "mdsc.yaml", "outputs:\n", 'outputs:\n  - {copy: "x/*", to: "{name}.x"}\n')
+    project.write({"x/a": "a\n", "x/b": b"\0\1", "x/c": "c\n", "x/d": "d\n"}).commit()
+    project.write({"x/a": "a", "x/b": b"\0\2", "x/d": "d\r\n"})
+    (project / "x/c").chmod(0o755)
+    found = [(each["kind"], each["outputs"]) for each in diff(project)["changes"]]
+    assert found == [("edited", ["a.x"]), ("binary", ["b.x"]), ("mode", ["c.x"])]
+
+
+def test_line_ends_and_byte_order_marks_change_nothing(project):
+    names = project.git("ls-files").split("\n")
+    project.write({name: "\ufeff" + project.read(name).replace("\n", "\r\n") for name in names})
+    report = diff(project, "--fail-on-loosen")
+    assert report["changes"] == report["files"] == report["loosened"] == report["failures"] == []
+
+
+def test_room_under_each_budget_even_when_it_is_exceeded(project):
+    before = len(project.read("tests/goldens/nimbus/release.md"))
+    edit(project, "clouds/_nimbus.mds", "tool", "tool" + "!" * 500)
+    report = diff(project)
+    step, load = report["budgets"]
+    assert step["loads"] == [
+        {
+            "subject": "nimbus/release.md",
+            "before": before,
+            "after": before + 500,
+            "room": 100 - before,
+            "variants": ["cloud=nimbus"],
+        }
+    ]
+    assert load["loads"][0]["subject"] == "cloud=nimbus"
+    assert report["failures"][0]["code"] == "budget-exceeded"
+    assert f"{before - 100} over" in project.mdsc("diff").stdout
+
+
+def test_a_working_tree_that_does_not_compile_is_an_error(project):
+    edit(project, "agent.mds", "{{team}}", "{{taem}}")
+    result = project.mdsc("diff", "--format", "html", "-o", "review.html", status=1)
+    assert "agent.mds:6:" in result.stderr
+    assert not (project / "review.html").exists()

@@ -1,0 +1,67 @@
+import json
+
+import pytest
+
+from review_support import edit
+
+
+def why(project, target, **options):
+    return json.loads(project.mdsc("why", target, "--format", "json", **options).stdout)
+
+
+def test_a_line_has_its_sources_and_calls(project):
+    assert project.mdsc("why", "metal/release.md:3").stdout == (
+        "metal/release.md:3 (cloud=metal)\n"
+        "  1. Copy the build.\n"
+        "\n"
+        "steps/release.mds:3\n"
+        "  | 1. {{cloud.release()}}\n"
+        '  gives "1. "\n'
+        "\n"
+        "clouds/_metal.mds:2\n"
+        "  | Copy the build.\n"
+        '  gives "Copy the build."\n'
+        "  in `release`, called at steps/release.mds:3\n"
+    )
+
+
+@pytest.mark.parametrize("line", [1, 2, 5, 8])
+def test_front_matter_and_blank_lines_have_sources_too(project, line):
+    (part,) = why(project, f"agent.md:{line}")["parts"]
+    assert (part["file"], part["line"]) == ("agent.mds", line)
+
+
+def test_a_files_bytes_by_define_largest_first(project):
+    edit(project, "clouds/_metal.mds", "Copy", "Copié")
+    answer = why(project, "metal/release.md")
+    names, sizes = zip(*(part.values() for part in answer["parts"]), strict=True)
+    assert names == (
+        "verify (clouds/_common.mds)",
+        "steps/release.mds",
+        "release (clouds/_metal.mds)",
+    )
+    assert sizes[2] == len("Copié the build.".encode())
+    assert sum(sizes) == answer["bytes"] == len(project.read("tests/goldens/metal/release.md")) + 2
+
+
+def test_an_output_can_be_named_from_here(project):
+    assert why(project, "../dist/agent.md:4:2", cwd=project / "steps")["text"] == "# deploy"
+
+
+@pytest.mark.parametrize(
+    ("target", "message"),
+    [
+        ("agent.md:9", "agent.md has 8 lines, so it has no line 9"),
+        ("agent.md:0", "it has no line 0"),
+        ("agnt.md", "did you mean `agent.md`?"),
+        ("steps/undo.mds", "did you mean `metal/undo.md`?"),
+    ],
+)
+def test_mistakes(project, target, message):
+    assert message in project.mdsc("why", target, status=2).stderr
+
+
+def test_only_an_error_in_the_output_itself_stops_it(project):
+    edit(project, "agent.mds", "{{team}}", "{{taem}}")
+    assert "agent.mds:6:" in project.mdsc("why", "agent.md", status=1).stderr
+    assert why(project, "metal/undo.md:1")["text"] == "# Undo"
