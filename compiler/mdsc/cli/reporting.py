@@ -57,7 +57,8 @@ class Reporter:
             for each in found:
                 echo(as_github(each))
         elif found:
-            text = as_text(found, colour=wants_colour(sys.stderr), width=width_of(sys.stderr))
+            colour, width = wants_colour(sys.stderr), width_of(sys.stderr)
+            text = as_text(found, colour=colour, width=width, wrap=sys.stderr.isatty())
             echo(f"{text}\n", err=True)
 
     def relocated(self, diagnostic: Diagnostic) -> Diagnostic:

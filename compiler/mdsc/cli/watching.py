@@ -83,8 +83,10 @@ def _line(outcome: Outcome, milliseconds: int, width: int) -> str:
     cause = count(len(outcome.causes), "file") if outcome.causes else "watching"
     if len(outcome.causes) == 1:
         cause = shown(outcome.causes[0])
-        if len(f"00:00:00 {cause}: {result}") > width:
+        if len(cause) > (room := max(8, width - len(f"00:00:00 : {result}"))):
             cause = os.path.basename(cause)
+            cause = cause if len(cause) <= room else f"{cause[: room - 1]}…"
+        cause = cause if cause.isprintable() else ascii(cause)
     return f"{time.strftime('%H:%M:%S')} {cause}: {result}"
 
 
@@ -119,6 +121,7 @@ def watch_project(
 ) -> None:
     files, collector = _Stamps(variable_files), _Collector()
     session, is_started = open_session(variables()), False
+    # Both look the session up when called, because new variables replace it.
     saves = batches(lambda: session.folders(), lambda paths: session.is_unfinished(paths))
     for paths in saves:
         log.start()

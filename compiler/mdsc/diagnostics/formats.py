@@ -29,8 +29,15 @@ def summary(diagnostics: Sequence[Diagnostic]) -> str:
     return ", ".join(count(total, noun) for noun, total in totals.items() if total)
 
 
-def as_text(diagnostics: Sequence[Diagnostic], *, colour: bool = False, width: int = WIDTH) -> str:
-    blocks = ["\n".join(_lines(each, colour, width)) for each in diagnostics[:MOST_SHOWN]]
+def as_text(
+    diagnostics: Sequence[Diagnostic],
+    *,
+    colour: bool = False,
+    width: int = WIDTH,
+    wrap: bool = False,
+) -> str:
+    """`wrap` is for a terminal, which would break a long line in the middle of a word."""
+    blocks = ["\n".join(_lines(each, colour, width, wrap)) for each in diagnostics[:MOST_SHOWN]]
     if len(diagnostics) > MOST_SHOWN:
         blocks.append(f"and {len(diagnostics) - MOST_SHOWN:,} more, which the JSON report lists")
     return "\n\n".join(blocks)
@@ -75,14 +82,23 @@ def as_github(diagnostic: Diagnostic, level: str | None = None) -> str:
     return f"::{level or diagnostic.severity} {listed}::{message}"
 
 
-def _lines(diagnostic: Diagnostic, colour: bool, width: int) -> Iterable[str]:
+def _lines(diagnostic: Diagnostic, colour: bool, width: int, wrap: bool) -> Iterable[str]:
     def paint(text: str, style: str | None) -> str:
         return f"\x1b[{style}m{text}\x1b[0m" if colour and style else text
+
+    def prose(lead: str, text: str) -> str:
+        if not wrap:
+            return lead + text
+        from textwrap import TextWrapper
+
+        taken = " " * _cells(re.sub("\x1b.*?m", "", lead))
+        wrapper = TextWrapper(width, taken, "    ", break_long_words=False, break_on_hyphens=False)
+        return lead + wrapper.fill(text)[len(taken) :]
 
     location, tone = diagnostic.location, _STYLES[diagnostic.severity]
     place = paint(f"{_clip(str(location))}: ", _STYLES["place"]) if location else ""
     label = paint(f"{diagnostic.severity}[{diagnostic.code}]", tone)
-    yield f"{place}{label}: {_clip(diagnostic.message)}"
+    yield prose(f"{place}{label}: ", _clip(diagnostic.message))
     if location and location.text:
         number = f"  {location.line} | "
         excerpt, indent, marked = _excerpt(location, width - len(number))
@@ -92,9 +108,9 @@ def _lines(diagnostic: Diagnostic, colour: bool, width: int) -> Iterable[str]:
     for line in diagnostic.detail.split("\n") if diagnostic.detail else ():
         yield "    " + paint(_clip(line, width - 4), _DIFF_STYLES.get(line[:1]))
     for line in _context(diagnostic):
-        yield f"  {line}"
+        yield prose("  ", line)
     if diagnostic.hint:
-        yield f"  {paint('help:', _STYLES['help'])} {_clip(diagnostic.hint)}"
+        yield prose(f"  {paint('help:', _STYLES['help'])} ", _clip(diagnostic.hint))
 
 
 def _context(diagnostic: Diagnostic) -> Iterable[str]:

@@ -1,14 +1,14 @@
 """`mdsc watch`"""
 
 import os
+import sys
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
 import click
 
 from mdsc.cli.options import format_option, only_option, strict_option, variable_options
-from mdsc.cli.reporting import Reporter
+from mdsc.cli.reporting import Reporter, echo
 
 
 @click.command("watch")
@@ -48,7 +48,7 @@ def command(
         return Session(pipeline, force=force, strict=strict)
 
     meta, log = click.get_current_context().meta, Log(reporter, strict)
-    with suppress(KeyboardInterrupt):
+    try:
         if not source or os.path.isdir(source):
             watch_project(open_session, meta["read_variables"], meta["inputs"], log)
         elif only:
@@ -59,3 +59,6 @@ def command(
             if file.out is None:  # standard output holds the text
                 reporter.format, reporter.quiet = "text", True
             watch_file(file, meta["read_variables"], log)
+    except KeyboardInterrupt:
+        if sys.stderr.isatty():
+            echo("", err=True)  # ends the line that shows ^C
