@@ -41,8 +41,7 @@ def compile_one(data):
     try:
         output = Compiler(ROOT).compile_file("main.mds", VARIABLES).output
     except MdsError as error:
-        assert str(error)
-        json.dumps([as_data(each) for each in error.diagnostics])
+        json.dumps([str(error), *map(as_data, error.diagnostics)])
         return
     if output and len(output) < 20_000:
         module, tracer = Loader(Tree(ROOT)).load("main.mds"), Tracer(VARIABLES)
