@@ -15,9 +15,9 @@ def commit(folder: Path) -> None:
         subprocess.run(["git", *identity, *arguments], cwd=folder, check=True)
 
 
-def edit(folder: Path, pattern: str, old: str, new: str) -> None:
+def edit(folder: Path, pattern: str, old: str, new: str, most: int = -1) -> None:
     for path in folder.glob(pattern):
-        path.write_bytes(path.read_bytes().replace(old.encode(), new.encode()))
+        path.write_bytes(path.read_bytes().replace(old.encode(), new.encode(), most))
 
 
 def row(work: str, folder: Path, *options: str, rounds: int) -> Row:
@@ -38,13 +38,19 @@ def rows(scratch: Path) -> Iterator[Row]:
         shutil.copytree(REPOSITORY / folder, kit / folder)
     shutil.copy(REPOSITORY / "mdsc.yaml", kit)
     commit(kit)
-    edit(kit, "mds/tracker/_common.mds", "Make at most", "Make no more than")
+    edit(kit, "mds/tracker/_common.mds", "{{calls}}.", "{{calls}} in all.")
     run("mdsc", "golden", "accept", "--thaw", "**", cwd=kit)
     yield row("the kit, a shared define edited", kit, rounds=11)
     yield row("the kit, a shared define edited", kit, "--format", "html", rounds=11)
 
     edits = {
         "each operation's title": ("operations/*.mds", "# Operation", "# Steps"),
+        "a new line that differs in each": (
+            "operations/*.mds",
+            "}}\n\n",
+            "}}\nOn {{provider.id}}.\n\n",
+            1,
+        ),
         "every define of every provider": ("providers/*/*.mds", ", for ", ", about "),
     }
     for index, (what, change) in enumerate(edits.items()):

@@ -51,17 +51,26 @@ def _gaps(old: Sequence[str], new: Sequence[str], within: Gap, may_split: bool) 
         a, c = a + 1, c + 1
     while a < b and c < d and old[b - 1] == new[d - 1]:
         b, d = b - 1, d - 1
-    pairs = (b - a) * (d - c)
-    if 1 < pairs <= _MOST_PAIRS:
+    if a == b or c == d or b - a == d - c == 1:
+        yield from [(a, b, c, d)] if a < b or c < d else []
+        return
+    shared = set(old[a:b]).intersection(new[c:d])
+    olds = [i for i in range(a, b) if old[i] in shared]
+    news = [k for k in range(c, d) if new[k] in shared]
+    if [old[i] for i in olds] == [new[k] for k in news]:  # the usual case: nothing moved
+        for (i, k), (j, m) in pairwise([(a - 1, c - 1), *zip(olds, news, strict=True), (b, d)]):
+            if j - i + m - k > 2:
+                yield i + 1, j, k + 1, m
+    elif (b - a) * (d - c) <= _MOST_PAIRS:
         matcher = SequenceMatcher(None, old[a:b], new[c:d], autojunk=False)
         for tag, i, j, k, m in matcher.get_opcodes():
             if tag != "equal":
                 yield a + i, a + j, c + k, c + m
-    elif pairs > 1 and may_split:
+    elif may_split:
         anchors = [(a + i, c + k) for i, k in _anchors(old[a:b], new[c:d])]
         for (i, k), (j, m) in pairwise([(a - 1, c - 1), *anchors, (b, d)]):
             yield from _gaps(old, new, (i + 1, j, k + 1, m), may_split=False)
-    elif a < b or c < d:
+    else:
         yield a, b, c, d
 
 

@@ -7,7 +7,7 @@ of these that was edited; else an edited condition around one; else an edited va
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
@@ -86,17 +86,20 @@ class Edits:
 
     def cause(self, stretches: list[tuple[Output, bool, int, int]]) -> Cause:
         """Each stretch is an output, whether it is the base's, and a start and end in it."""
-        trails = [
-            (output, in_base, origin)
-            for output, in_base, start, end in stretches
-            for _, origin in output.trace.cut(start, min(end, len(output.text))).pieces()
-        ]
-        for places in (_places, _conditions):
-            for _, in_base, origin in trails:
-                for place in places(origin):
-                    cause = Cause(place.file, place.line, in_base, True, _define(origin))
-                    if self._region(cause):
-                        return cause
+        trails: list[tuple[Output, bool, Origin]] = []
+        for (
+            output,
+            in_base,
+            start,
+            end,
+        ) in stretches:  # the first usually answers, and saves a trace
+            for _, origin in output.trace.cut(start, min(end, len(output.text))).pieces():
+                if cause := self._first_edited(_places(origin), in_base, origin):
+                    return cause
+                trails.append((output, in_base, origin))
+        for _, in_base, origin in trails:
+            if cause := self._first_edited(_conditions(origin), in_base, origin):
+                return cause
         for output, _, origin in trails if self._values else ():
             for place in (*_places(origin)[origin.verbatim :], *_conditions(origin)):
                 if value := self._value_named(place, output):
@@ -106,6 +109,10 @@ class Edits:
         _, in_base, origin = trails[0]
         place = origin.locate()
         return Cause(place.file, place.line, in_base, False, _define(origin))
+
+    def _first_edited(self, places: Iterable[Location], in_base: bool, of: Origin) -> Cause | None:
+        causes = (Cause(place.file, place.line, in_base, True, _define(of)) for place in places)
+        return next(filter(self._region, causes), None)
 
     def _value_named(self, place: Location, output: Output) -> _Value | None:
         words = set(re.findall(r"\w+", " ".join(_EXPRESSION.findall(place.text))))

@@ -163,12 +163,13 @@ class _Finder:
         found = alignment.gaps(old.keys, new.keys)
         fingerprint = self.edits.fingerprint(before), self.edits.fingerprint(after)
         reached, seen = labels(after), Counter[object]()
-        for a, b, c, d in found:
-            text = tuple(old.keys[a:b]), tuple(new.keys[c:d])
-            seen[text] += 1
-            key = text, seen[text], fingerprint
+        for gap in found:
+            pairs = alignment.in_gap(old.keys, new.keys, gap)
+            words = tuple([_edit(old, new, pair) for pair in pairs])
+            seen[words] += 1
+            key = words, seen[words], fingerprint
             if (effects := self._known.get(key)) is None:
-                explained = list(self._explain(old, new, (a, b, c, d)))
+                explained = list(self._explain(old, new, gap, pairs))
                 effects = [effect for effect, _ in explained]
                 if all(cause.edited for _, causes in explained for cause in causes):
                     self._known[key] = effects
@@ -179,9 +180,10 @@ class _Finder:
             self._effect("renumbered", [], None, rows).outputs[after.path] = reached
         return True
 
-    def _explain(self, old: _Side, new: _Side, gap: Gap) -> Iterator[tuple[Effect, list[Cause]]]:
+    def _explain(
+        self, old: _Side, new: _Side, gap: Gap, pairs: list[_Pair]
+    ) -> Iterator[tuple[Effect, list[Cause]]]:
         """Split a gap wherever its cause changes."""
-        pairs = alignment.in_gap(old.keys, new.keys, gap)
         worded = [p for p in pairs if any(text.strip() for text in _texts(old, new, p))] or pairs
         causes = {pair: self._causes(old, new, pair) for pair in worded}
         telling, last = set(worded), causes[worded[0]]
