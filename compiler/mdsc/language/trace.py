@@ -104,11 +104,18 @@ class Traced(str):
             yield self[start : start + length], origin
 
     def cut(self, start: int, end: int) -> Traced:
-        spans, position = [], start
-        while position < end:
-            stop = min(end, self._starts[bisect_right(self._starts, position)])
-            spans.append((stop - position, self.origin_at(position)))
-            position = stop
+        spans = []
+        first = bisect_right(self._starts, start) - 1 if start else 0
+        position = self._starts[first] if start else 0
+        for index in range(first, len(self.spans)):
+            length, origin = self.spans[index]
+            if max(start, position) >= end:
+                break
+            if position < start:
+                length, origin = position + length - start, origin.advanced(start - position)
+                position = start
+            spans.append((min(length, end - position), origin))
+            position += length
         return Traced.of(self[start:end], spans)
 
     def strip(self, characters: str | None = None) -> Traced:
