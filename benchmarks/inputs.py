@@ -31,15 +31,16 @@ def write(folder: Path, files: dict[str, str]) -> None:
         (folder / name).write_text(text, encoding="utf-8")
 
 
-def prose_library(folder: Path, entries: int = 14) -> list[Path]:
-    """Entries with front matter, and 10 partials. 14 make 300 KB, with 98 fences and 56 calls."""
+def prose_library(folder: Path, defines: int = 2) -> list[Path]:
+    """14 entries with front matter, which make 300 KB with 98 fences and 56 calls; and 10 partials
+    with `defines` defines of 1 KB each. Each entry imports two of them."""
     rng, files = random.Random(1), {".mdsroot": ""}
     for partial in range(10):
         files[f"partials/_p{partial}.mds"] = "\n".join(
             f"@define part{partial}_{n}(topic):\nOn {{{{topic}}}}:\n{prose(rng, 1000)}@end\n"
-            for n in range(2)
+            for n in range(defines)
         )
-    for entry in range(entries):
+    for entry in range(14):
         first, second = rng.sample(range(10), 2)
         calls = [f"shared.part{first}_0", f"shared.part{first}_1", f"part{second}_0"] * 2
         sections = [

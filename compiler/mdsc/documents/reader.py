@@ -10,6 +10,7 @@ from typing import Any
 
 import msgspec
 import yaml
+from yaml._yaml import CParser
 
 from mdsc import limits
 from mdsc.diagnostics import MdsError, Source
@@ -77,7 +78,7 @@ def read_yaml(source: Source, start: int = 0, end: int | None = None) -> Any:
     """The value of the one YAML document in a stretch of a source."""
     text = source.text[start:end]
     try:
-        return _Builder(source, start).build(yaml.cyaml.CParser(text))
+        return _Builder(source, start).build(CParser(text))
     except yaml.MarkedYAMLError as error:
         offset = start + (error.problem_mark.index if error.problem_mark else 0)
         hint = None

@@ -103,7 +103,8 @@ class ExpressionParser:
         name = self.token
         if not (name.isidentifier() and name.isascii()):
             raise self.unexpected(what)
-        self.advance()
+        self.index += 2  # `advance`, inline because most tokens are names
+        self.token = self.pieces[self.index]
         return name
 
     def unexpected(self, wanted: str) -> Fault:
@@ -177,7 +178,7 @@ class ExpressionParser:
 
     def reference(self) -> Expression:
         fields: list[str]
-        start, name, fields = self.start, self.name("a variable or a call"), []
+        start, name, fields = self.offsets[self.index], self.name("a variable or a call"), []
         while self.token == ".":
             self.advance()
             fields.append(self.name("a field's name"))
@@ -202,10 +203,11 @@ class ExpressionParser:
         self.descend()
         self.advance()
         arguments = []
-        while not self.accept(")"):
+        while self.token != ")":
             arguments.append(self.operand())
             if self.token != ")" and not self.accept(","):
                 raise self.unexpected("`,` or `)`")
+        self.advance()
         self.depth -= 1
         return tuple(arguments)
 

@@ -66,6 +66,15 @@ class Variable(Expression):
         return self.fault("undefined-field", f"`{owner}` has no field `{field}`", hint)
 
 
+class Local(Variable):
+    """A parameter or loop variable with no fields: the commonest node in a loop."""
+
+    slot: int
+
+    def evaluate(self, run: Run, module: Module, local: Locals) -> Any:
+        return local[self.slot]
+
+
 class CapabilityTest(Variable):
     """`provider.can.name`, which counts as a use of that capability."""
 
@@ -81,6 +90,8 @@ def variable(
 ) -> Variable:
     """`names` holds the local names by slot; the last of a name hides the others."""
     slot = len(names) - 1 - names[::-1].index(name) if name in names else None
+    if slot is not None and not fields:
+        return Local(source, start, end, name, (), slot)
     kind = CapabilityTest if len(fields) == 2 and fields[0] == "can" else Variable
     return kind(source, start, end, name, tuple(fields), slot)
 
@@ -97,8 +108,8 @@ class Call(Expression):
             return run.call(module.functions[self.name], values, self)
         builtin = BUILTINS[self.name]
         try:
-            if len(values) == 1 and isinstance(values[0], builtin.types[0]):
-                result = run.apply(builtin.function, values[0])
+            if len(values) == 1 and type(values[0]) in builtin.types[0]:  # so, not traced text
+                result = builtin.function(values[0])
             elif all(map(isinstance, values, builtin.types)):
                 result = run.apply(builtin.function, *values)
             else:

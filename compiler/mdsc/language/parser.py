@@ -283,7 +283,8 @@ class _Parser:
         if not self.open or self.open[-1].keyword == "fence":
             hint = "remove it, or write `\\@end` for text"
             raise line.fault("syntax", "this `@end` has no block to close", hint)
-        self.close()
+        if isinstance(define := self.close().node, Define):
+            _trim_end(define.body)
         if header:
             header.finish()
 
@@ -306,6 +307,7 @@ class _Parser:
         header.locals = parameters
         self.require_top_level("define", line, open_blocks=1)
         define = Define(self.source, start, start + len(name), name, parameters, defaults, body)
+        self.open[-1].node = define
         self.syntax.declarations.append(define)
 
     def on_block(self, line: Node, header: ExpressionParser) -> None:
@@ -361,6 +363,14 @@ _NEEDS_SPACE = KEYWORDS - {"else", "end", "import", "export"}
 
 def _is_blank(node: Node) -> bool:
     return isinstance(node, Text) and is_blank(node.text)
+
+
+def _trim_end(body: Body) -> None:
+    """Every call trims a define's text, which costs less if this much is done once."""
+    if body and type(last := body[-1]) is Text:
+        last.text = last.text.rstrip(WHITESPACE)
+        if not last.text:
+            body.pop()
 
 
 def _end_header(header: ExpressionParser) -> None:

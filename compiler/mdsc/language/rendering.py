@@ -1,7 +1,7 @@
 """Render a checked module to its final Markdown, or to a list of messages."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 from msgspec import Struct
@@ -109,7 +109,7 @@ class _Conversation(Run):
         self.in_message = False
         self.size = 0
 
-    def render(self, body: statements.Body, module: Module, local: Locals) -> str:
+    def render(self, body: Iterable[statements.Statement], module: Module, local: Locals) -> str:
         if self.in_message or self.active:
             return super().render(body, module, local)
         for node in body:

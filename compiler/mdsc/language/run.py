@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from mdsc import limits
 from mdsc.diagnostics import Diagnostic, MdsError
 from mdsc.language import front_matter
 from mdsc.language.expressions import Locals, QualifiedCall, Variable
 from mdsc.language.modules import Function, Module, Namespace
 from mdsc.language.nodes import Fault, Node
-from mdsc.language.statements import Body, Insert, Text
+from mdsc.language.statements import Body, Insert, Statement, Text
 from mdsc.language.values import WHITESPACE, Refusal, check_size, is_blank, kind_of
+from mdsc.limits import CALL_DEPTH, ERRORS_PER_FILE, STEPS, TEXT_BYTES
 
 # Branches taken and defines called; and uses of a matrix, as (provider's label, name).
 Reached = set[Node | tuple[str, str]]
@@ -21,7 +21,7 @@ Reached = set[Node | tuple[str, str]]
 
 class Run:
     join: Callable[[list[str]], str] = "".join
-    apply: Callable[..., Any] = staticmethod(operator.call)  # for what makes text from text
+    apply: Callable[..., Any] = operator.call  # for what makes text from text
 
     def __init__(self, variables: Mapping[str, Any]) -> None:
         self.variables = variables
@@ -31,7 +31,7 @@ class Run:
         self.active: dict[object, Node] = {}  # what is being rendered, and what asked for it
         self.rendered: dict[object, str] = {}  # module bodies and `!mds` values
 
-    def render(self, body: Body, module: Module, local: Locals) -> str:
+    def render(self, body: Iterable[Statement], module: Module, local: Locals) -> str:
         texts, size = [], 0
         for node in body:
             if type(node) is Text:
@@ -45,7 +45,7 @@ class Run:
                         text = node.text_for(text)
                 else:
                     text = node.render(self, module, local)
-                if (size := size + len(text)) > limits.TEXT_BYTES:
+                if (size := size + len(text)) > TEXT_BYTES:
                     check_size(size)
                 texts.append(text)
             except (Fault, Refusal) as problem:
@@ -60,19 +60,19 @@ class Run:
             chain = [site.note(_describe(what)) for what, site in reversed(self.active.items())]
             self.errors[fault.node] = fault.diagnostic.noting(*chain)
         self.steps += 1000  # an error in a long loop should not take long to arrive
-        if is_limit or len(self.errors) >= limits.ERRORS_PER_FILE or self.steps > limits.STEPS:
+        if is_limit or len(self.errors) >= ERRORS_PER_FILE or self.steps > STEPS:
             raise MdsError(*self.errors.values())
 
     def spend(self, steps: int) -> None:
         self.steps += steps
-        if self.steps > limits.STEPS:
-            message = f"this output takes over {limits.STEPS:,} loop passes and calls"
+        if self.steps > STEPS:
+            message = f"this output takes over {STEPS:,} loop passes and calls"
             raise Refusal(message, code="limit")
 
     def call(self, function: Function, arguments: list[Any], site: Node) -> str:
         define, active = function.define, self.active
         self.steps += 1
-        if function in active or len(active) >= limits.CALL_DEPTH or self.steps > limits.STEPS:
+        if function in active or len(active) >= CALL_DEPTH or self.steps > STEPS:
             raise self._refuse_call(function, site)
         if missing := len(define.parameters) - len(arguments):
             arguments += define.defaults[-missing:]
@@ -88,7 +88,7 @@ class Run:
         if function in self.active:
             message = f"`{function.define.name}` calls itself, and defines cannot be recursive"
             return site.fault("recursion", message, "repeat with `@for`")
-        return site.fault("limit", f"calls nest over {limits.CALL_DEPTH} deep")
+        return site.fault("limit", f"calls nest over {CALL_DEPTH} deep")
 
     def call_through(self, owner: Any, arguments: list[Any], site: QualifiedCall) -> str:
         try:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
-from mdsc import limits
 from mdsc.language.expressions import Expression, Locals
 from mdsc.language.nodes import Node
 from mdsc.language.values import ARRAY, check_size, is_blank, kind_of, sorted_keys, text_of
@@ -38,8 +39,8 @@ class Insert(Statement):
         return self.text_for(self.expression.evaluate(run, module, local))
 
     def text_for(self, value: Any) -> str:
-        if type(value) is int and abs(value) < 1 << 62:
-            return str(value)
+        if type(value) is int and 0 <= value < 1 << 30:
+            return f"{value}"
         if isinstance(value, dict):
             message = f"`{self.expression.spelling}` is an object, which has no text of its own"
             hint = "name one of its fields, or print them all with `string(...)`"
@@ -76,18 +77,23 @@ class For(Statement):
         if not isinstance(subject, wanted):
             raise self._wrong_subject(subject)
         run.spend(len(subject))
-        local = [*local, None, None]  # the slots of the key and the item
-        key, body = self.key, self.body
-        passes, size = [], 0
-        for each in sorted_keys(subject) if key else subject:
-            if key:
-                local[-2], each = each, subject[each]
-            local[-1] = each
-            if text := run.render(body, module, local):
-                if (size := size + len(text)) > limits.TEXT_BYTES:
-                    check_size(size)
-                passes.append(text)
-        return run.join(passes)
+        if not subject or not self.body:
+            return ""
+        check_size(len(subject) * sum(len(n.text) for n in self.body if type(n) is Text))
+        local = [*local, None, None]
+        return run.render(chain.from_iterable(self._passes(subject, local)), module, local)
+
+    def _passes(self, subject: Any, local: Locals) -> Iterator[Body]:
+        """The body, once for each item, with the key and the item in the last two slots."""
+        body = self.body
+        if self.key:
+            for key in sorted_keys(subject):
+                local[-2:] = key, subject[key]
+                yield body
+        else:
+            for item in subject:
+                local[-1] = item
+                yield body
 
     def _wrong_subject(self, subject: Any) -> Exception:
         spelling, hint = self.subject.spelling, None

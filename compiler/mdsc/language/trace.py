@@ -21,7 +21,7 @@ from mdsc.language.expressions import Literal, Locals
 from mdsc.language.modules import Function, Module
 from mdsc.language.nodes import Node
 from mdsc.language.run import Run
-from mdsc.language.statements import Body, Text
+from mdsc.language.statements import Statement, Text
 
 
 class Frame(Struct, frozen=True):
@@ -169,7 +169,7 @@ def _lines(text: str) -> list[str]:
 class Tracer(Run):
     join = staticmethod(Traced.concatenate)
 
-    def render(self, body: Body, module: Module, local: Locals) -> str:
+    def render(self, body: Iterable[Statement], module: Module, local: Locals) -> str:
         texts = []
         for node in body:
             text = node.render(self, module, local)
