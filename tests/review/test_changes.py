@@ -67,6 +67,13 @@ def test_neighbouring_lines_with_different_causes_are_told_apart(project):
     ]
 
 
+def test_a_line_that_an_edit_splits_is_part_of_that_change(project):
+    edit(project, "steps/release.mds", "release()}}", "release()}} Note the time and the version.")
+    project.commit()
+    edit(project, "clouds/_metal.mds", "@end", "Then rest.\n@end")
+    assert causes(diff(project)) == [("clouds/_metal.mds:3", RELEASES[:1])]
+
+
 def test_a_new_step_is_one_change_and_its_renumbering_another(project):
     edit(project, "steps/release.mds", "1. ", "1. Sign in to {{cloud.id}}.\n1. ")
     step, numbers = diff(project)["changes"]

@@ -186,8 +186,9 @@ class _Finder:
         """Split a gap wherever its cause changes."""
         worded = [p for p in pairs if any(text.strip() for text in _texts(old, new, p))] or pairs
         causes = {pair: self._causes(old, new, pair) for pair in worded}
-        telling, last = set(worded), causes[worded[0]]
-        for pair in pairs:  # a blank line goes with the line before it
+        causes = {pair: found for pair, found in causes.items() if found[0].edited} or causes
+        telling, last = set(worded), next(iter(causes.values()))
+        for pair in pairs:  # a blank line, or the rest of one that was split, joins its neighbour
             last = causes.setdefault(pair, last)
         for _, group in groupby(pairs, lambda pair: [*map(self.edits.identity, causes[pair])]):
             run = list(group)
