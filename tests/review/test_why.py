@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from review_support import edit
+from review_support import causes, diff, edit
 
 
 def why(project, target, **options):
@@ -42,6 +42,15 @@ def test_a_files_bytes_by_define_largest_first(project):
     )
     assert sizes[2] == len("Copié the build.".encode())
     assert sum(sizes) == answer["bytes"] == len(project.read("tests/goldens/metal/release.md")) + 2
+
+
+def test_messages_have_sources_too(project):
+    edit(project, "mdsc.yaml", "outputs:\n", "outputs:\n  - {from: chat.mds, to: chat.json}\n")
+    chat = '@message system:\nSay "é".\n@end\n@if team:\n@message user:\nOne\nTwo\n@end\n@end\n'
+    project.write({"chat.mds": chat}).commit()
+    assert [part["line"] for part in why(project, "chat.json:8")["parts"]] == [6, 7]
+    edit(project, "chat.mds", "Two", "Three and four")
+    assert causes(diff(project)) == [("chat.mds:7", ["chat.json"])]
 
 
 def test_an_output_can_be_named_from_here(project):

@@ -63,7 +63,7 @@ def front_matter_of(module: Module, run: Run, only: str | None = None) -> dict[s
 
 
 def render_messages(module: Module, variables: Mapping[str, Any]) -> tuple[list[Message], Run]:
-    run = _Conversation(variables)
+    run = Conversation(variables)
     _guarded(module, run, lambda: run.render(module.body, module, []))
     return run.messages, run
 
@@ -100,7 +100,7 @@ def _guarded(module: Module, run: Run, render: Callable[[], T]) -> T:
     return result
 
 
-class _Conversation(Run):
+class Conversation(Run):
     """Collects an entry's messages, and refuses any text between them."""
 
     def __init__(self, variables: Mapping[str, Any]) -> None:

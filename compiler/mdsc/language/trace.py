@@ -6,6 +6,7 @@ whose strings carry their origins through the same nodes.
 
 from __future__ import annotations
 
+import json
 from bisect import bisect_right
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
@@ -20,6 +21,7 @@ from mdsc.diagnostics import Location, Note, Source
 from mdsc.language.expressions import Literal, Locals
 from mdsc.language.modules import Function, Module
 from mdsc.language.nodes import Node
+from mdsc.language.rendering import Conversation
 from mdsc.language.run import Run
 from mdsc.language.statements import Statement, Text
 
@@ -202,6 +204,30 @@ class Tracer(Run):
         if type(result) is str and isinstance(subject, Traced) and subject:
             return subject.rewritten(result)
         return result
+
+
+class _TracedConversation(Conversation, Tracer):
+    pass
+
+
+def trace_messages(module: Module, variables: dict[str, Any], text: str) -> Traced:
+    """Origins for a module's messages as JSON. Its punctuation goes to the nearest content."""
+    run = _TracedConversation(variables)
+    run.render(module.body, module, [])
+    spans: list[Span] = []
+    position, origin = 0, Origin(module.layers[-1].source, 0, verbatim=False)
+    for message in run.messages:
+        content = message.content
+        assert isinstance(content, Traced)
+        start = text.index(key := '\n    "content": "', position) + len(key)
+        spans.append((start - position, content.origin_at(0).loosened()))
+        position = start
+        for piece, origin in content.pieces():
+            for line in _lines(piece):
+                length = len(json.dumps(line, ensure_ascii=False)) - 2
+                spans.append((length, origin.loosened()))
+                position, origin = position + length, origin.advanced(len(line))
+    return Traced.of(text, [*spans, (len(text) - position, spans[-1][1] if spans else origin)])
 
 
 def trace_header(module: Module, header: str) -> Traced:

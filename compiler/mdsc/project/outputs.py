@@ -60,10 +60,12 @@ class Output:
     @cached_property
     def trace(self) -> Traced:
         """The text again, now knowing where each character came from."""
-        from mdsc.language.trace import Origin, Traced, Tracer, trace_header
+        from mdsc.language.trace import Origin, Traced, Tracer, trace_header, trace_messages
 
         module = self.module
-        if module is None or not self.text or self.entry.extension == "json":
+        if module and self.text and self.entry.extension == "json":
+            return trace_messages(module, self.variants[0].variables, self.text)
+        if module is None or not self.text:
             source = module.layers[-1].source if module else Source(self.entry.source, self.text)
             return Traced.of(self.text, [(len(self.text), Origin(source, 0, module is None))])
         body = _render_body(self.entry, module, Tracer(self.variants[0].variables))
