@@ -71,11 +71,13 @@ writes = names.flatmap(
 )
 edits = st.one_of(
     writes,
-    writes.map(tuple),
+    writes.map(tuple),  # twice as likely
     st.tuples(st.just("delete"), names | st.just("dist/.mdsc-manifest.json")),
     st.tuples(st.just("rename"), names, names),
     st.tuples(st.just("move"), st.sampled_from(FOLDERS)),
-    st.tuples(st.just("restore")),
+    st.tuples(st.just("link"), st.just("lib/_rules.mds"), st.just("lib/_extra.mds")),
+    st.tuples(st.just("link"), st.just("agents/c.mds"), st.just("ops/open.mds")),
+    st.tuples(st.just("link"), st.just("hooks/stop.sh"), st.just("hooks/start.sh")),
 )
 
 
@@ -83,12 +85,16 @@ def apply(folder, verb, *arguments):
     if verb == "write":
         folder.write(dict([arguments]))
     elif verb == "restore":
-        for name in {*CONTENTS, *PROJECT}:
-            path = folder / name
-            if name not in PROJECT:
-                path.unlink(missing_ok=True)
-            elif not path.exists() or path.read_bytes() != PROJECT[name].encode():
-                folder.write({name: PROJECT[name]})
+        now, good = contents(folder.path), arguments[0]
+        for name in {*now, *good}:
+            if now.get(name) != good.get(name):
+                (folder / name).unlink(missing_ok=True)
+                folder.write({name: good[name]} if name in good else {})
+    elif verb == "link":
+        link, target = (folder / name for name in arguments)
+        if link.parent.exists():
+            link.unlink(missing_ok=True)
+            link.symlink_to(os.path.relpath(target, link.parent))
     elif verb == "move":
         here, away = folder / arguments[0], folder / f"away-{arguments[0].replace('/', '-')}"
         if here.exists():
@@ -124,15 +130,16 @@ def shown(diagnostics):
     return [str(each).replace("/cold/", "/warm/") for each in diagnostics]
 
 
-@settings(max_examples=int(os.environ.get("EXAMPLES", 60)))
-@given(st.lists(st.lists(edits, min_size=1, max_size=2), min_size=4, max_size=12))
+@settings(max_examples=int(os.environ.get("EXAMPLES", 40)))
+@given(st.lists(st.tuples(st.lists(edits, min_size=1, max_size=2), st.booleans()), min_size=6))
 def test_any_sequence_of_edits(tmp_path_factory, steps):
     top = tmp_path_factory.mktemp("edits").resolve()
     warm, cold = (Folder(top / name).write(PROJECT) for name in ("warm", "cold"))
     session = Session(Pipeline(Project(RecordingTree(warm.path))))
     session.start()
     cold_build(cold.path)
-    for step in steps:
+
+    def take(step):
         before = snapshot(warm)
         for edit in step:
             apply(warm, *edit)
@@ -142,6 +149,14 @@ def test_any_sequence_of_edits(tmp_path_factory, steps):
         assert shown(session.last.diagnostics) == shown(cold_build(cold.path))
         assert contents(warm / "dist") == contents(cold / "dist")
         assert session.update(events(edited, snapshot(warm))) is None
+
+    good = contents(warm.path)
+    for step, leave_broken in steps:
+        take(step)
+        if not session.last.refused:
+            good = contents(warm.path)
+        elif not leave_broken:  # or errors would pile up, and little would be written
+            take([("restore", good)])
 
 
 def contents(out):

@@ -9,7 +9,7 @@ import watchfiles
 
 from mdsc.diagnostics import Diagnostic, MdsError
 
-STEP_MILLISECONDS = 3  # a save is over when nothing else has changed for this long
+STEP_MILLISECONDS = 2  # a save is over when nothing else has changed for this long
 TICK_MILLISECONDS = 100  # and a save that looks unfinished, for this long
 LONGEST_WAIT_SECONDS = 3.0
 
