@@ -3,7 +3,7 @@
 import os
 import shutil
 
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from authoring_support import CHECKS, CONFIG, MATRIX, PROJECT
@@ -130,7 +130,8 @@ def shown(diagnostics):
     return [str(each).replace("/cold/", "/warm/") for each in diagnostics]
 
 
-@settings(max_examples=int(os.environ.get("EXAMPLES", 40)))
+# Shrinking would take minutes, at two builds a step.
+@settings(max_examples=int(os.environ.get("EXAMPLES", 40)), phases=[Phase.generate])
 @given(st.lists(st.tuples(st.lists(edits, min_size=1, max_size=2), st.booleans()), min_size=6))
 def test_any_sequence_of_edits(tmp_path_factory, steps):
     top = tmp_path_factory.mktemp("edits").resolve()
@@ -175,3 +176,12 @@ def test_a_save_by_rename_renders_only_what_it_reaches(folder):
         "github/open.md",
         "jira/open.md",
     }
+
+
+def test_an_output_folder_that_is_replaced_at_one_stroke(folder):
+    session = Session(Pipeline(Project(RecordingTree(folder.write(PROJECT).path))))
+    session.start()
+    (folder / "dist/jira").rename(folder / "away")
+    (folder / "dist/jira").mkdir()
+    outcome = session.update({str(folder / "dist/jira")})
+    assert sorted(outcome.written) == ["jira/close.md", "jira/open.md"]

@@ -42,8 +42,7 @@ class RecordingTree(Tree):
 
     def _seek(self, name: str) -> None:
         self.sought.add(name)
-        while (name := name.rpartition("/")[0]) and name not in self.routes:
-            self.routes.add(name)
+        add_folders(self.routes, name)
 
     def relisted(self, name: str) -> Iterator[str]:
         """The files at or below a changed path that a walk would now find, or no longer find."""
@@ -58,6 +57,12 @@ class RecordingTree(Tree):
         for each in now ^ (before & self.listed):
             self.listed ^= {each}
             yield each
+
+
+def add_folders(folders: set[str], name: str) -> None:
+    """Add those that lead to a file."""
+    while (name := name.rpartition("/")[0]) and name not in folders:
+        folders.add(name)
 
 
 def _reaches(folder: str, depth: int | None, name: str) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from msgspec import Struct
 
 from mdsc.authoring.events import is_half_saved, stamp
-from mdsc.authoring.inputs import RecordingTree
+from mdsc.authoring.inputs import RecordingTree, add_folders
 from mdsc.checks import goldens
 from mdsc.checks.budgets import Usage
 from mdsc.diagnostics import Diagnostic, MdsError
@@ -42,6 +42,7 @@ class Session:
         self.last = Outcome([], [])
         self._out = ""  # the real path, with a final slash
         self._stamps: dict[str, tuple[int, int, int] | None] = {}  # of outputs, as last seen
+        self._folders: set[str] = set()  # that hold those
 
     def folders(self) -> list[str]:
         """Those to watch, with all that is below them."""
@@ -78,8 +79,8 @@ class Session:
         suspects = below & self._stamps.keys()
         others = below - suspects - ours
         # Moving a folder away is one event, for the folder.
-        if gone := tuple(f"{path}/" for path in others if not os.path.isdir(self._out + path)):
-            suspects |= {path for path in self._stamps if path.startswith(gone)}
+        if moved := tuple(f"{path}/" for path in others & self._folders):
+            suspects |= {path for path in self._stamps if path.startswith(moved)}
         if self._out[:-1] in paths:
             suspects = set(self._stamps)
         touched = {path for path in suspects if self._restamp(path)}
@@ -92,6 +93,7 @@ class Session:
 
     def _restamp(self, path: str) -> bool:
         before, self._stamps[path] = self._stamps.get(path), stamp(self._out + path)
+        add_folders(self._folders, path)
         return before != self._stamps[path]
 
     def _changed_inputs(self, names: set[str]) -> tuple[set[str], bool]:
