@@ -110,7 +110,7 @@ class Pipeline:
         if self.check:
             self.checker = self.checker or self._checker(site, declarations)
             found += self.checker.run(rendered)
-        return Build(self, merge(each for each in found if self._is_wanted(each)), rendered)
+        return Build(self, merge(each for each in found if self.is_wanted(each)), rendered)
 
     def _load(self) -> Declarations:
         project = self.project
@@ -172,7 +172,8 @@ class Pipeline:
                 is_copy = output.module is None
                 self.files[path] = File(output.data, variants, output.executable, is_copy)
 
-    def _is_wanted(self, diagnostic: Diagnostic) -> bool:
+    def is_wanted(self, diagnostic: Diagnostic) -> bool:
+        """Not a warning that is switched off, nor the echo of another error."""
         assert self.declarations
         if diagnostic.severity == "warning":
             return self.declarations.config.warnings.get(diagnostic.code) not in (False, "off")

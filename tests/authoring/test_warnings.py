@@ -197,3 +197,11 @@ def test_a_single_file_warns_only_of_what_it_can_know(folder):
 def test_a_folder_may_hold_defines_for_others(folder):
     folder.write({"lib/a.mds": define("f()")})
     assert folder.mdsc("build", "lib", "-o", "out", "--strict").stderr == ""
+
+
+def test_the_warning_of_check_can_be_switched_off_too(folder):
+    folder.write(PROJECT).mdsc("build")
+    folder.write({"dist/.mdsc-manifest.json": None})
+    assert "stale-manifest" in folder.mdsc("check", "--strict", status=1).stderr
+    folder.write({"mdsc.yaml": CONFIG + "warnings: {stale-manifest: off}\n"})
+    folder.mdsc("check", "--strict")

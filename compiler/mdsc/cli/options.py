@@ -82,6 +82,27 @@ def variable_options(command: Command) -> Command:
     return with_variables
 
 
+def build_options(command: Command) -> Command:
+    """What `build` and `watch` both take."""
+    decorators: list[Callable[[Command], Command]] = [
+        click.argument(
+            "source", required=False, type=click.Path(exists=True), metavar="[FILE|DIR]"
+        ),
+        click.option("-o", "--out", metavar="PATH", help="Where to write; `-` is standard output."),
+        variable_options,
+        only_option,
+        click.option("--no-check", is_flag=True, help="Skip budgets, guards, goldens and links."),
+        click.option(
+            "--force", is_flag=True, help="Replace files that were edited, or are not ours."
+        ),
+        strict_option,
+        format_option,
+    ]
+    for decorate in reversed(decorators):
+        command = decorate(command)
+    return command
+
+
 def _read_variables(file: str) -> dict[str, Any]:
     from mdsc.project.declarations import read_data
 

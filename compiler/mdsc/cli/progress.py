@@ -12,23 +12,47 @@ PATIENCE_SECONDS = 1.0
 
 
 @contextmanager
-def progress_bar() -> Iterator[Progress | None]:
+def progress_bar(rendered: int = 0, since: float | None = None) -> Iterator[Progress | None]:
+    """A timer shows it, so it also covers slow reading, checking and writing.
+
+    To carry on an earlier bar, give the outputs `rendered` and the monotonic time of its start.
+    """
     if not sys.stderr.isatty():
         yield None
         return
-    show_after = time.monotonic() + PATIENCE_SECONDS
-    bar: Any = None
+    import threading
+
+    counts = [rendered, rendered]
 
     def advance(done: int, total: int) -> None:
-        nonlocal bar
-        if bar is None and time.monotonic() > show_after:
-            from rich import console, progress
+        counts[:] = done, total
 
-            bar = progress.Progress(console=console.Console(stderr=True), transient=True)
-            stack.enter_context(bar).add_task("")
-        if bar:
-            stage = "Rendering" if done < total else "Checking"
-            bar.update(bar.task_ids[0], description=stage, completed=done, total=total + 1)
+    def show() -> None:
+        from rich.console import Console
+        from rich.live import Live
+
+        console = Console(stderr=True)
+        live = Live(console=console, transient=True, get_renderable=lambda: _row(*counts))
+        live.start(refresh=True)
+        stack.callback(live.stop)
 
     with ExitStack() as stack:
-        yield advance
+        waited = time.monotonic() - since if since else 0
+        timer = threading.Timer(PATIENCE_SECONDS - waited, show)
+        timer.start()
+        try:
+            yield advance
+        finally:
+            timer.cancel()
+            timer.join()
+
+
+def _row(done: int, total: int) -> Any:
+    from rich.progress_bar import ProgressBar
+    from rich.table import Table
+
+    stage = "Reading" if not total else "Rendering" if done < total else "Finishing"
+    bar = ProgressBar(total if done < total else None, done, width=30)
+    row = Table.grid(padding=(0, 1))
+    row.add_row(stage, bar, f"{done:,} of {total:,} outputs" if total else "")
+    return row

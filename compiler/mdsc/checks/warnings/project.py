@@ -28,6 +28,7 @@ CODES = (
     "literal-directive",
     "literal-variable",
     "single-brace-call",
+    "stale-manifest",
     "untaken-branch",
     "unused-capability",
     "unused-define",

@@ -2,24 +2,18 @@
 
 import os
 import sys
+import time
 from typing import Any
 
 import click
 
-from mdsc.cli.options import format_option, only_option, strict_option, variable_options
+from mdsc.cli.options import build_options
 from mdsc.cli.reporting import Reporter, shown
 from mdsc.diagnostics import MdsError, count
 
 
 @click.command("build")
-@click.argument("source", required=False, type=click.Path(exists=True), metavar="[FILE|DIR]")
-@click.option("-o", "--out", metavar="PATH", help="Where to write; `-` is standard output.")
-@variable_options
-@only_option
-@click.option("--no-check", is_flag=True, help="Skip budgets, guards, goldens and links.")
-@click.option("--force", is_flag=True, help="Replace files that were edited, or are not ours.")
-@strict_option
-@format_option
+@build_options
 def command(
     source: str | None,
     out: str | None,
@@ -44,13 +38,15 @@ def command(
     from mdsc.cli.projects import open_project
 
     project = open_project(reporter, source, out, variables)
+    started = time.monotonic()
     with progress_bar() as progress:
         build = project.build(only=only, check=not no_check, progress=progress)
     diagnostics, refused = build.diagnostics, "Nothing was written."
     if build.blockers or (strict and len(diagnostics) > len(build.errors)):
         sys.exit(reporter.report(diagnostics, refused, strict=strict, written=[], removed=[]))
     try:
-        changes = build.write(force=force)
+        with progress_bar(len(build.files), since=started):
+            changes = build.write(force=force)
     except MdsError as error:
         lines = [] if error.diagnostics[0].code == "write" else [refused]
         sys.exit(reporter.report(error.diagnostics + diagnostics, *lines, written=[], removed=[]))

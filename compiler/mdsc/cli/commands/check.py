@@ -37,7 +37,9 @@ def command(
     found = list(build.diagnostics)
     if not build.blockers:
         with collecting(found):
-            found[len(build.errors) : len(build.errors)] = _differences(build)
+            found[len(build.errors) : len(build.errors)] = filter(
+                build.pipeline.is_wanted, _differences(build)
+            )
     passed = not any(strict or each.severity == "error" for each in found)
     line = f"Checked {count(len(build.files), 'file')}: {shown(build.out)} is up to date."
     sys.exit(reporter.report(found, *build.notices, *([line] if passed else []), strict=strict))

@@ -7,19 +7,12 @@ from typing import Any
 
 import click
 
-from mdsc.cli.options import format_option, only_option, strict_option, variable_options
+from mdsc.cli.options import build_options
 from mdsc.cli.reporting import Reporter, echo
 
 
 @click.command("watch")
-@click.argument("source", required=False, type=click.Path(exists=True), metavar="[FILE|DIR]")
-@click.option("-o", "--out", metavar="PATH", help="Where to write; `-` is standard output.")
-@variable_options
-@only_option
-@click.option("--no-check", is_flag=True, help="Skip budgets, guards, goldens and links.")
-@click.option("--force", is_flag=True, help="Replace files that were edited, or are not ours.")
-@strict_option
-@format_option
+@build_options
 def command(
     source: str | None,
     out: str | None,
