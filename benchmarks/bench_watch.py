@@ -71,7 +71,7 @@ def rows(scratch: Path) -> Iterator[Row]:
     work = "`watch`, the kit, most memory in edits 901 to 1,000"
     yield Row(work, "in edits 1 to 100", max(sizes[-100:]), max(sizes[:100]), 1.1, "MB")
 
-    for providers, operations in [(50, 200), (5, 2000)]:
+    for providers, operations in [(5, 2000), (50, 200), (250, 40)]:
         large = scratch / f"{providers}"
         matrix_project(large, providers, operations)
         outs = (f"../out{number}" for number in range(3))
