@@ -1,4 +1,11 @@
 format: 1
+name: devflow
+hosts: [claude-plugin]
+plugin:
+  version: 0.1.0
+  description: Plans, runs and audits changes, and keeps GitHub, Jira or Linear in step with them.
+  author: {name: The mdsc authors}
+  license: MIT
 data:
   reasons: mds/tracker/reasons.yaml
   conventions: mds/tracker/conventions.yaml
@@ -8,21 +15,49 @@ matrices:
   provider: mds/tracker/matrix.yaml
 outputs:
   - from: agents/*.mds
-    to: agents/{name}.md
+    kind: agent
   - from: mds/tracker/SKILL.mds
-    to: skills/git/SKILL.md
+    kind: skill
+    name: git
   - from: mds/tracker/operations/*.mds
     id: operations
     each: provider
     renumber: true
-    to: skills/git/references/tracker/{provider}/{name}.md
+    to: "{skills}/git/references/tracker/{provider}/{name}.md"
   - from: mds/tracker/_mcp.mds
     each: provider
     when: provider.transport == "mcp"
     define: contract
-    to: skills/git/references/tracker/_mcp.md
+    to: "{skills}/git/references/tracker/_mcp.md"
   - from: mds/workflow/skills/*/SKILL.mds
-    to: skills/{dir}/SKILL.md
+    kind: skill
   - from: mds/workflow/packets/*.mds
     to: packets/{name}.md
     publish: false # devflow renders these; the build checks them with sample data
+  - copy: mds/hooks/*.sh
+    to: "{hooks}/devflow/{name}.sh"
+# A shell that cannot find its script may exit with 2, which to a host means "block".
+hooks:
+  - event: session-start
+    run: sh {hooks}/devflow/gate.sh session-start {host} || true
+    timeout: 10
+    when: host.can.hooks
+  - event: pre-tool
+    tools: shell
+    run: sh {hooks}/devflow/gate.sh pre-tool {host} workflow || true
+    timeout: 10
+    when: host.can.hooks
+  - event: pre-tool
+    tools: mcp
+    run: sh {hooks}/devflow/gate.sh pre-tool {host} tracker || true
+    timeout: 10
+    when: host.can.mcp_hooks
+  - event: tool-failed
+    tools: shell
+    run: sh {hooks}/devflow/gate.sh tool-failed {host} || true
+    timeout: 10
+    when: host.can.hooks
+  - event: stop
+    run: sh {hooks}/devflow/gate.sh stop {host} || true
+    timeout: 10
+    when: host.can.hooks

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from mdsc.checks import goldens
 from mdsc.checks.checker import Checker
 from mdsc.diagnostics import Diagnostic, Location, MdsError, Source, merge
+from mdsc.editions import Edition, OutputTree, combine, plan_editions
 from mdsc.language.loader import Loader
 from mdsc.project import manifest
+from mdsc.project.changes import Changes, File, Scope
 from mdsc.project.declarations import Declarations, choices
 from mdsc.project.outputs import Output, Progress, Site
-from mdsc.project.plan import Entry, Plan
-from mdsc.project.writer import Changes, File, Scope, Writer
+from mdsc.project.plan import Entry
+from mdsc.project.writer import Writer
 from mdsc.tree import PROJECT_FILE, Tree, find_root
 
 StrPath = str | os.PathLike[str]
@@ -32,12 +34,25 @@ class Project:
         *,
         vars: Mapping[str, Any] | None = None,
         out: StrPath | None = None,
+        hosts: str | Iterable[str] | None = None,
+        scope: Literal["project", "user"] = "project",
+        manifest: StrPath | None = None,
         config: Source | None = None,
     ) -> None:
-        """`vars` and `out` beat the project file's. `config` stands in for that file."""
+        """`vars`, `out` and `hosts` beat the project file's. `config` stands in for that file.
+
+        In the scope `user`, files get each host's per-user paths, and `out` is the home folder.
+        `manifest` is a file to keep the list of written files in, in place of the one in `out`.
+        """
+        if scope not in ("project", "user"):
+            raise ValueError(f"scope must be 'project' or 'user', not {scope!r}")
         self.tree = tree
         self.vars = dict(vars or {})
+        self.hosts = [hosts] if isinstance(hosts, str) else list(hosts or ())
+        self.for_user = scope == "user"
+        out = Path.home() if out is None and self.for_user else out
         self.out = None if out is None else Path(os.path.abspath(out))
+        self.manifest = None if manifest is None else Path(os.path.abspath(manifest))
         self.config = config
 
     @classmethod
@@ -47,6 +62,9 @@ class Project:
         *,
         vars: Mapping[str, Any] | None = None,
         out: StrPath | None = None,
+        hosts: str | Iterable[str] | None = None,
+        scope: Literal["project", "user"] = "project",
+        manifest: StrPath | None = None,
     ) -> Project:
         """The project whose `mdsc.yaml` is in this folder or above it."""
         tree = Tree(find_root(root))
@@ -54,7 +72,7 @@ class Project:
             message = f"there is no {PROJECT_FILE} in {os.path.abspath(root)} or above it"
             hint = "start a project with `mdsc init`, or compile one file with `mdsc build FILE`"
             raise MdsError(Diagnostic("no-project", message, hint=hint))
-        return cls(tree, vars=vars, out=out)
+        return cls(tree, vars=vars, out=out, hosts=hosts, scope=scope, manifest=manifest)
 
     @property
     def root(self) -> Path:
@@ -66,6 +84,14 @@ class Project:
         """Build in memory. Problems are in the result's `diagnostics`; nothing is raised."""
         return Pipeline(self, only=only, check=check).run(progress=progress)
 
+    def remove(self, *, force: bool = False) -> Changes:
+        """Take away what this project wrote for `hosts`; with none given, all that it wrote.
+
+        Its entries in shared settings go too. Nothing is compiled. Raises MdsError, and removes
+        nothing, if a file was edited and `force` is not set.
+        """
+        return Pipeline(self).remove(force)
+
 
 class Pipeline:
     """Builds a project, and builds it again after edits at the cost of what they reach."""
@@ -76,11 +102,23 @@ class Pipeline:
         self.check = check
         self.loader = Loader(project.tree)
         self.declarations: Declarations | None = None
-        self.site: Site | None = None
-        self.checker: Checker | None = None
-        self.files: dict[str, File] = {}
+        self.editions: list[Edition] = []  # one for each host, or one for none
+        self.made = OutputTree([])
         self.out = project.out or project.root
         self._writer: Writer | None = None
+
+    @property
+    def site(self) -> Site | None:
+        """The first host's outputs, by their host-neutral paths."""
+        return self.editions[0].site if self.editions else None
+
+    @property
+    def checker(self) -> Checker | None:
+        return self.editions[0].checker if self.editions else None
+
+    @property
+    def files(self) -> dict[str, File]:
+        return self.made.files
 
     def run(
         self,
@@ -91,26 +129,30 @@ class Pipeline:
     ) -> Build:
         """`changed` names the files edited since the last run; `moved` says some came or went."""
         self.loader.forget(changed)
-        entries = None if moved else self._entries_to_redo(changed)
+        work = None if moved else self._entries_to_redo(changed)
         try:
-            if entries is None:
-                self.declarations = self.site = self.checker = None
+            if work is None:
+                self.declarations, self.editions, self.made = None, [], OutputTree([])
                 self.declarations = self._load()
-                self.site = Site(self._plan(self.declarations))
-                entries = self.site.plan.entries
+                self.editions = self._plan(self.declarations)
+                self.made = OutputTree(self.editions)
+                work = [edition.site.plan.entries for edition in self.editions]
         except MdsError as error:
             return Build(self, error.diagnostics, set())
-        declarations, site = self.declarations, self.site
-        assert declarations
-        assert site
+        assert self.declarations
 
-        rendered = site.render(entries, progress)
-        self._update_files(site, rendered)
-        found = [*declarations.diagnostics, *site.plan.diagnostics, *site.diagnostics]
-        if self.check:
-            self.checker = self.checker or self._checker(site, declarations)
-            found += self.checker.run(rendered)
-        return Build(self, merge(each for each in found if self.is_wanted(each)), rendered)
+        rendered: set[str] = set()
+        for edition, entries in zip(self.editions, work, strict=True):
+            rendered |= edition.run(entries, progress)
+        self.made.update(rendered)
+        found = [*self.declarations.diagnostics, *combine(self.editions), *self.made.diagnostics]
+        return Build(self, merge(filter(self.is_wanted, found)), rendered)
+
+    def remove(self, force: bool) -> Changes:
+        self.declarations = declarations = self._load()
+        self._find_out(declarations)
+        hosts = [] if "all" in self.project.hosts else self.project.hosts
+        return self.writer.remove(Scope({"host": hosts} if hosts else {}, strict=True), force)
 
     def _load(self) -> Declarations:
         project = self.project
@@ -119,58 +161,50 @@ class Pipeline:
         except OSError as error:
             message = f"cannot read this file: {error.strerror}"
             raise MdsError(Diagnostic("config", message, Location(PROJECT_FILE))) from None
-        return Declarations(project.tree, source, project.vars)
+        return Declarations(project.tree, source, project.vars, hosted=bool(project.hosts))
 
-    def _plan(self, declarations: Declarations) -> Plan:
+    def _find_out(self, declarations: Declarations) -> list[str]:
+        """Returns the folders of the project that hold outputs."""
         root = self.project.root
         declared = Path(os.path.normpath(root / declarations.config.out))
         if self.out != (out := self.project.out or declared):
             self.out, self._writer = out, None
-        built = [os.path.relpath(each, root) for each in (declared, self.out)]
-        plan = Plan(declarations, self.loader, [each for each in built if each != "."])
-        self.files = {}
+        return [name for each in (declared, out) if (name := os.path.relpath(each, root)) != "."]
+
+    def _plan(self, declarations: Declarations) -> list[Edition]:
+        project, built = self.project, self._find_out(declarations)
+        editions = plan_editions(declarations, self.loader, built, project.hosts, project.for_user)
+        matrices = editions[0].site.plan.variants.every_matrix
         for name, ids in self.only.items():
-            if name not in plan.matrices and name not in declarations.unknown:
-                hint = choices(name, plan.matrices, "matrices")
+            if name not in matrices and name not in declarations.unknown:
+                hint = choices(name, matrices, "matrices")
                 raise MdsError(Diagnostic("usage", f"there is no matrix `{name}`", hint=hint))
-            for id in ids if name in plan.matrices else ():
-                if id not in (providers := plan.matrices[name].providers):
+            providers = list(matrices[name].providers) if name in matrices else ids
+            if name == "host" and declarations.is_hosted:
+                providers = [str(edition.host) for edition in editions]
+            for id in ids:
+                if id not in providers:
                     hint = choices(id, providers, "providers")
                     raise MdsError(Diagnostic("usage", f"`{name}` has no `{id}`", hint=hint))
-        return plan
+        for edition in editions if self.check else ():
+            goldens = edition.is_default and not project.vars
+            out_is_root = self.out == project.root
+            edition.checker = Checker(
+                edition.site, declarations, goldens=goldens, out_is_root=out_is_root
+            )
+        return editions
 
-    def _checker(self, site: Site, declarations: Declarations) -> Checker:
-        out_is_root = self.out == self.project.root
-        return Checker(site, declarations, goldens=not self.project.vars, out_is_root=out_is_root)
-
-    def _entries_to_redo(self, changed: Collection[str]) -> list[Entry] | None:
-        """The entries that these edits reach; None if the plan itself may have changed."""
-        if not (self.site and self.declarations) or not self.declarations.files.isdisjoint(changed):
+    def _entries_to_redo(self, changed: Collection[str]) -> list[list[Entry]] | None:
+        """For each edition, the entries that these edits reach; None if a plan may have changed."""
+        declarations = self.declarations
+        if not (self.editions and declarations and declarations.files.isdisjoint(changed)):
             return None
-        plan, entries = self.site.plan, []
-        if not plan.is_whole:
-            return None
-        is_current = self.loader.is_current
-        copy_changed = not self.site.copied.isdisjoint(changed)
-        for entry in plan.entries:
-            if not is_current(entry.module) if entry.module else copy_changed:
-                outline = plan.outline(entry)
-                plan.load(entry)
-                if plan.outline(entry) != outline:
-                    return None
-                entries.append(entry)
-        if self.checker and self.checker.goldens:
-            for file in changed:
-                self.checker.goldens.recheck(file)
-        return entries
-
-    def _update_files(self, site: Site, rendered: set[str]) -> None:
-        for path in sorted(rendered):
-            output = site.outputs[path]
-            if output.entry.rule.spec.publish:
-                variants = tuple([variant.label for variant in output.variants])
-                is_copy = output.module is None
-                self.files[path] = File(output.data, variants, output.executable, is_copy)
+        work = []
+        for edition in self.editions:
+            if (entries := edition.entries_to_redo(changed)) is None:
+                return None
+            work.append(entries)
+        return work
 
     def is_wanted(self, diagnostic: Diagnostic) -> bool:
         """Not a warning that is switched off, nor the echo of another error."""
@@ -190,7 +224,7 @@ class Pipeline:
             route = os.path.relpath(self.project.root, os.path.realpath(self.out))
             if route.strip("./"):  # it holds folder names, which must not reach an output
                 route = manifest.digest(os.fsencode(route))[:12]
-            self._writer = Writer(self.out, [route], self.is_input)
+            self._writer = Writer(self.out, [route], self.is_input, self.project.manifest)
         self._writer.project = [
             *filter(None, [self.declarations.config.name]),
             self._writer.project[-1],
@@ -200,12 +234,12 @@ class Pipeline:
     def is_input(self, path: str) -> bool:
         """Whether the build reads the file at this real, absolute path."""
         root = self.project.tree.path("")
-        if not (path.startswith(root) and self.declarations and self.site):
+        if not (path.startswith(root) and self.declarations):
             return False
         name = path[len(root) :]
         is_golden = bool(self.declarations.goldens) and name.startswith(f"{goldens.FOLDER}/")
         is_read = name in self.loader.syntax or name in self.declarations.files
-        return is_golden or is_read or name in self.site.copied
+        return is_golden or is_read or any(name in each.site.copied for each in self.editions)
 
 
 class Build:
@@ -218,12 +252,13 @@ class Build:
         self.site = pipeline.site
         self.checker = pipeline.checker
         self.out = pipeline.out
-        self.scope = Scope(pipeline.only)
+        self.hosts = [edition.host for edition in pipeline.editions if edition.host]
+        self.scope = Scope({"host": self.hosts} | pipeline.only if self.hosts else pipeline.only)
 
     @property
     def outputs(self) -> dict[str, Output]:
-        """The whole plan, with what is not published."""
-        return self.site.outputs if self.site else {}
+        """The whole plan, with what is not published, by path below `out`."""
+        return self.pipeline.made.outputs
 
     @cached_property
     def files(self) -> dict[str, bytes]:
@@ -246,8 +281,12 @@ class Build:
     @property
     def notices(self) -> list[str]:
         declarations = self.pipeline.declarations
-        if self.checker and declarations and declarations.goldens and self.pipeline.project.vars:
+        if not (self.checker and declarations and declarations.goldens):
+            return []
+        if self.pipeline.project.vars:
             return ["Goldens were skipped: they hold the default build, and variables were set."]
+        if not self.pipeline.editions[0].is_default:
+            return ["Goldens were skipped: they hold the default build, not these hosts'."]
         return []
 
     def write(self, *, force: bool = False) -> Changes:
@@ -261,6 +300,6 @@ class Build:
     def _writer(self) -> Writer:
         if self.blockers:
             raise MdsError(*self.blockers)
-        assert self.site
-        assert not self.site.failed, "an output failed without an error"
+        failed = any(edition.site.failed for edition in self.pipeline.editions)
+        assert not failed, "an output failed without an error"
         return self.pipeline.writer

@@ -49,7 +49,8 @@ class BudgetCheck:
         if self.scope and not self.scope.admits(output):
             return None
         if not (self.scope and self.spec.section):
-            return len(output.data) if self.unit == "bytes" else self.measure(output.text)
+            file = output if output.delivered.failed else output.delivered
+            return len(file.data) if self.unit == "bytes" else self.measure(file.text)
         stretches = self.scope.stretches(output)
         text = "".join(output.text[start:end] for start, end in stretches)
         return self.measure(text) if stretches else None

@@ -148,9 +148,9 @@ class GoldenCheck:
                 message = "this matches no line, so the golden can never fail"
                 raise (extract.place / "lines").fail("golden-empty", message)
         elif name in self.whole:
-            if site.outputs[name].failed:
+            if site.outputs[name].delivered.failed:
                 return
-            actual = site.outputs[name].data
+            actual = site.outputs[name].delivered.data
         expected = self._read(f"{FOLDER}/{name}")
         if expected != actual and _plain(expected) != _plain(actual):
             self.mismatches[name] = Mismatch(name, _plain(expected), actual, name in self.frozen)
@@ -204,7 +204,9 @@ class GoldenCheck:
         diff = mismatch.diff(context=0)
         if len(diff) > DIFF_LINES_SHOWN:
             diff[DIFF_LINES_SHOWN:] = ["(`mdsc golden review` shows the whole difference)"]
-        error = site.outputs[path].error_at(offset, offset + 1, "", "")
+        output = site.outputs[path]
+        output = output if mismatch.name in self.extracts else output.delivered
+        error = output.error_at(offset, offset + 1, "", "")
         return replace(error, detail="\n".join(diff))
 
 

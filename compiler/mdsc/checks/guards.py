@@ -211,6 +211,8 @@ def guard_checks(
     site: Site, declared: Declared[Guard], diagnostics: list[Diagnostic]
 ) -> list[GuardCheck]:
     variants = variants_of(site, declared.spec, declared.place, "guard")
+    if not variants:
+        return []
     rules = _Rules(declared, variants[0].variables)
     diagnostics += rules.try_samples()
     registry = declared.spec.registry

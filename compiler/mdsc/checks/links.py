@@ -3,6 +3,10 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import lru_cache
+from urllib.parse import quote, unquote
+
+from msgspec import Struct
 
 from mdsc.checks import markdown
 from mdsc.checks.scope import Findings
@@ -11,6 +15,38 @@ from mdsc.project.outputs import Output, Site
 
 _TARGET = re.compile(r"\](?:\(\s*|:[ \t]*)(?:<([^<>\n]+)>|((?:[^\s()]|\([^\s()]*\))+))")
 _NOT_A_FILE = re.compile(r"[A-Za-z][\w+.-]*:|[/#~]|.*[{}<>$*]")  # a URL, an anchor, a placeholder
+
+
+class Link(Struct, frozen=True):
+    """What looks like the address of a relative link."""
+
+    start: int
+    end: int
+    address: str
+    name: str  # without its anchor or query
+    target: str  # below `out`
+
+    def is_real(self, output: Output) -> bool:
+        return self.address in _real_links(output.text[output.body_start :])
+
+    def pointing_at(self, name: str) -> str:
+        return quote(name) + self.address[len(self.name) :]
+
+
+def suspects(output: Output) -> Iterator[Link]:
+    """A quick search. Only when it matters does the parser say which are really links."""
+    for match in _TARGET.finditer(output.text, output.body_start):
+        group = 1 if match[1] else 2
+        if not _NOT_A_FILE.match(match[group]):
+            address = unquote(match[group])
+            name = re.split("[#?]", address)[0]
+            target = posixpath.normpath(posixpath.join(posixpath.dirname(output.path), name))
+            yield Link(*match.span(group), address, name, target)
+
+
+@lru_cache(maxsize=64)
+def _real_links(text: str) -> set[str]:
+    return set(map(unquote, markdown.links(text)))
 
 
 class LinkCheck:
@@ -29,27 +65,16 @@ class LinkCheck:
         return list(self._broken_links(output)) or None if "]" in output.text else None
 
     def _broken_links(self, output: Output) -> Iterator[Diagnostic]:
-        """A quick search finds suspects; only then does the parser say which are really links."""
-        real_links = None
-        for match in _TARGET.finditer(output.text, output.body_start):
-            group = 1 if match[1] else 2
-            if _NOT_A_FILE.match(match[group]):
-                continue
-            from urllib.parse import unquote
-
-            link = unquote(match[group])
-            name = re.split("[#?]", link)[0]
-            target = posixpath.normpath(posixpath.join(posixpath.dirname(output.path), name))
+        for link in suspects(output):
+            name, target = link.name, link.target
             if target in self.paths or not self._should_be_output(name, target):
                 continue
-            if real_links is None:
-                real_links = set(map(unquote, markdown.links(output.text[output.body_start :])))
-            if link in real_links:
-                message = f"the link to `{link}` leads to {target}, which is not an output"
+            if link.is_real(output):
+                message = f"the link to `{link.address}` leads to {target}, which is not an output"
                 folder = posixpath.dirname(f"/{output.path}")
                 near = [posixpath.relpath(f"/{path}", folder) for path in list(self.paths)[:2000]]
                 hint = suggest(name, near) or "build that file, or mend the link"
-                yield output.error_at(*match.span(group), "link-broken", message, hint)
+                yield output.error_at(link.start, link.end, "link-broken", message, hint)
 
     def _should_be_output(self, name: str, target: str) -> bool:
         """Prompts also link to the reader's own repository, and show `[title](url)` as a form."""

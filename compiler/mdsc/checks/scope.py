@@ -62,7 +62,7 @@ def without(paths: list[str], patterns: Iterable[str]) -> list[str]:
 
 def variants_of(site: Site, spec: Scoped, place: Place, code: str) -> list[Variant]:
     variants = site.plan.variants.expand(spec.each, spec.when, place)
-    if not variants:
+    if not variants and not site.plan.variants.holds_for_some_host(spec.each, spec.when, place):
         message = "this condition holds for no variant, so the check can never fail"
         raise (place / "when").fail(f"{code}-empty", message)
     return variants

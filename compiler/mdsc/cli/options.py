@@ -49,6 +49,16 @@ only_option = click.option(
 )
 
 
+host_option = click.option(
+    "--host",
+    "hosts",
+    multiple=True,
+    metavar="HOST",
+    callback=lambda context, parameter, values: [id for each in values for id in each.split(",")],
+    help="Build for this host, in place of the project's. Repeat it, or say `all`.",
+)
+
+
 def variable_options(command: Command) -> Command:
     """`--vars` and `--set`, which reach the command as one mapping, `variables`."""
 
@@ -91,6 +101,7 @@ def build_options(command: Command) -> Command:
         click.option("-o", "--out", metavar="PATH", help="Where to write; `-` is standard output."),
         variable_options,
         only_option,
+        host_option,
         click.option("--no-check", is_flag=True, help="Skip budgets, guards, goldens and links."),
         click.option(
             "--force", is_flag=True, help="Replace files that were edited, or are not ours."

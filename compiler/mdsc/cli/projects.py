@@ -14,6 +14,7 @@ def open_project(
     folder: str | None = None,
     out: str | None = None,
     variables: Mapping[str, Any] | None = None,
+    hosts: list[str] | None = None,
 ) -> Project:
     """The project that the current folder is in; or a folder of sources, as a project."""
     if out == "-" or (folder and not out):
@@ -22,8 +23,8 @@ def open_project(
         from mdsc.project.loose import describe_folder
 
         tree, config = describe_folder(folder)
-        project = Project(tree, vars=variables, out=out, config=config)
+        project = Project(tree, vars=variables, out=out, hosts=hosts, config=config)
     else:
-        project = Project.load(vars=variables, out=out)
+        project = Project.load(vars=variables, out=out, hosts=hosts)
     reporter.root = project.root
     return project

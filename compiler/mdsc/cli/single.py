@@ -39,7 +39,7 @@ class SingleFile:
         if os.path.realpath(path) in inputs or path.suffix == ".mds":
             message, hint = "the output would replace a source", "choose another `-o`"
             raise MdsError(Diagnostic("output-path", message, Location(str(path.absolute())), hint))
-        from mdsc.project.writer import replace_file
+        from mdsc.project.disk import replace_file
 
         replace_file(path.absolute(), data)
         self.written = os.path.realpath(path)

@@ -12,6 +12,11 @@ Text = Annotated[str, Meta(min_length=1)]
 Limit = Annotated[int, Meta(ge=0)]
 Globs = Text | Annotated[list[Text], Meta(min_length=1)]
 Matrices = str | list[str]
+Id = Annotated[str, Meta(pattern=r"^\w[\w.-]*$")]
+Event = Literal[
+    "session-start", "session-end", "prompt", "pre-tool", "post-tool", "tool-failed", "stop"
+]
+HookTool = Literal["shell", "read", "edit", "write", "mcp"]
 
 
 def listed(value: T | list[T] | None) -> list[T]:
@@ -32,6 +37,9 @@ class OutputRule(Section):
     copy: Globs | None = None
     except_: Text | list[Text] = field(name="except", default_factory=list)
     to: Text | None = None
+    kind: Literal["agent", "skill", "command"] | None = None
+    name: Text | None = None
+    allow: Text | list[Text] = []
     id: Name | None = None
     each: Matrices = []
     when: str | None = None
@@ -39,6 +47,27 @@ class OutputRule(Section):
     vars: dict[str, Any] = {}
     renumber: bool = False
     publish: bool = True
+
+
+class Hook(Section):
+    """A shell command for hosts to run. `{hooks}` is its scripts' folder, `{host}` the host."""
+
+    event: Event
+    run: Text
+    tools: HookTool | list[HookTool] = []
+    timeout: Annotated[int, Meta(ge=1)] | None = None
+    when: str | None = None
+
+
+class Server(Section):
+    """An MCP server: a program, or an address."""
+
+    command: Text | None = None
+    args: list[str] = []
+    env: dict[str, str] = {}
+    url: Text | None = None
+    headers: dict[str, str] = {}
+    when: str | None = None
 
 
 class Regex(Section):
@@ -145,6 +174,11 @@ class Config(Checks):
     include: Text | list[Text] = []
     matrices: dict[Name, Text] = {}
     outputs: list[OutputRule] = []
+    hosts: Text | list[Text] = []
+    custom_hosts: dict[Id, Text] = {}
+    hooks: list[Hook] = []
+    mcp: dict[Id, Server] = {}
+    plugin: dict[str, Any] = {}
     tokenizer: Text | None = None
     links: bool = True
     warnings: dict[str, bool | Literal["on", "off"]] = {}
@@ -160,7 +194,5 @@ class MatrixFile(Section, kw_only=True):
 
     format: Literal[1] = 1
     fallback: Name | None = None
-    providers: Annotated[
-        dict[Annotated[str, Meta(pattern=r"^\w[\w.-]*$")], ProviderEntry], Meta(min_length=1)
-    ]
+    providers: Annotated[dict[Id, ProviderEntry], Meta(min_length=1)]
     capabilities: dict[Name, dict[str, Any] | None] = {}

@@ -25,6 +25,7 @@ from mdsc.project.config import (
 from mdsc.tree import Tree
 
 T = TypeVar("T")
+ADD_HOSTS = "add, for example, `hosts: [claude]` to mdsc.yaml, or pass `--host`"
 
 
 class Place(Struct, frozen=True):
@@ -35,6 +36,10 @@ class Place(Struct, frozen=True):
 
     def __truediv__(self, step: str | int) -> Place:
         return Place(self.document, (*self.path, step))
+
+    @property
+    def file(self) -> str:
+        return self.document.source.name
 
     @property
     def location(self) -> Location:
@@ -66,13 +71,18 @@ def collecting(diagnostics: list[Diagnostic]) -> Iterator[None]:
 class Declarations:
     """Raises MdsError if the project file itself is wrong; other errors are in `diagnostics`."""
 
-    def __init__(self, tree: Tree, source: Source, overrides: Mapping[str, Any]) -> None:
+    def __init__(
+        self, tree: Tree, source: Source, overrides: Mapping[str, Any], hosted: bool = False
+    ) -> None:
+        """`hosted` says that hosts were asked for, whether or not the project names any."""
         self.tree = tree
         self.files = {source.name}  # all that were read or looked for
         self.diagnostics: list[Diagnostic] = []
         self.place = Place(Document(source))
         self.config = config = self.place.document.convert(Config, FORMAT)
         self.overrides = overrides
+        self.default_hosts: list[str] = listed(config.hosts)
+        self.is_hosted = hosted or bool(self.default_hosts)
         self.variables = dict(config.vars)
         self.unknown: set[str] = set()  # names whose data file or matrix could not be read
         self.rules: list[Declared[OutputRule]] = _declared(config.outputs, self.place / "outputs")
@@ -119,7 +129,17 @@ class Declarations:
     def _check_names(self) -> None:
         config = self.config
         taken = {"imports": "reserved"}
-        if config.matrices:
+        if self.is_hosted:
+            taken["host"] = "the built-in matrix of hosts"
+            if "host" in self.overrides:
+                message, hint = "`host` cannot be set as a variable", "choose one with `--host`"
+                self.diagnostics.append(Diagnostic("config", message, hint=hint))
+        else:
+            for key in ("hooks", "mcp"):
+                if getattr(config, key):
+                    message = f"`{key}` needs a host to build for"
+                    self.diagnostics.append((self.place / key).error("config", message, ADD_HOSTS))
+        if config.matrices or self.is_hosted:
             taken["matrix"] = "the list of every matrix's providers"
         if any(rule.id for rule in config.outputs):
             taken["outputs"] = "the list of outputs that have an `id`"

@@ -25,5 +25,5 @@ def describe(site: Site) -> dict[str, dict[str, Any]]:
                 for name in matrix.capabilities
             },
         }
-        for matrix in site.plan.matrices.values()
+        for matrix in site.plan.variants.every_matrix.values()
     }

@@ -13,10 +13,21 @@ NAME = ".mdsc-manifest.json"
 FORMAT = 1
 
 
-class Record(msgspec.Struct, frozen=True, gc=False):
+class Claim(msgspec.Struct, frozen=True, order=True):
+    """An entry that a build put in a shared file: the value at some keys, or an item there."""
+
+    keys: tuple[str, ...]
+    is_item: bool
+    sha256: str
+    project: str
+    variant: str
+
+
+class Record(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
     sha256: str
     project: str
     variants: tuple[str, ...]  # such as "provider=jira"; "" for an output without a matrix
+    settings: tuple[Claim, ...] = ()  # in place of the rest, for a shared file
 
 
 class _File(msgspec.Struct):
@@ -48,5 +59,6 @@ def decode(data: bytes, path: Path) -> dict[str, Record]:
 
 def encode(records: Mapping[str, Record]) -> bytes:
     """One line for each file, so that changes to different files merge."""
-    files = msgspec.json.encode(dict(sorted(records.items())))[1:-1].replace(b']},"', b']},\n"')
+    lines = (msgspec.json.encode({path: records[path]})[1:-1] for path in sorted(records))
+    files = b",\n".join(lines)
     return b'{"format":%d,"files":{\n%s\n}}\n' % (FORMAT, files)

@@ -34,11 +34,12 @@ Progress = Callable[[int, int], None]  # outputs rendered, of how many
 class Output:
     """One file of the build. If it `failed`, its errors are reported and its text is empty."""
 
-    def __init__(self, path: str, entry: Entry) -> None:
+    def __init__(self, path: str, entry: Entry, variants: list[Variant]) -> None:
         self.path = path
         self.entry = entry
         self.module = entry.module
-        self.variants = entry.targets[path]
+        self.variants = variants
+        self.as_delivered: Output | None = None  # set by a host
         self.text = ""
         self.data = b""
         self.body_start = 0  # after the front matter
@@ -46,6 +47,11 @@ class Output:
         self.reached: Reached = set()
         self.failed = True
         self.diagnostics: list[Diagnostic] = []
+
+    @property
+    def delivered(self) -> Output:
+        """The file that is written: this one, or what a host made of it."""
+        return self.as_delivered or self
 
     @property
     def label(self) -> str:
@@ -156,7 +162,7 @@ class Site:
             self.failed[output.path] = output
 
     def _render(self, path: str, entry: Entry) -> Output:
-        output = Output(path, entry)
+        output = Output(path, entry, entry.targets[path])
         if entry.module is None:
             with collecting(output.diagnostics):
                 self._copy(output)

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from msgspec import Struct
@@ -16,12 +16,20 @@ from mdsc.language.rendering import front_matter_of
 from mdsc.language.run import Run
 from mdsc.project import globs
 from mdsc.project.config import OutputRule, listed
-from mdsc.project.declarations import Declarations, Declared, Place, choices, collecting
+from mdsc.project.declarations import ADD_HOSTS, Declarations, Declared, Place, choices, collecting
+from mdsc.project.matrix import Provider
 from mdsc.project.variants import Variant, Variants
 from mdsc.tree import is_safe_path
 
 Rule = Declared[OutputRule]
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
+# The host-neutral paths, by which checks name outputs.
+_KINDS = {
+    "agent": "agents/{name}.md",
+    "skill": "skills/{name}/SKILL.md",
+    "command": "commands/{name}.md",
+}
+_HOST_FOLDER = re.compile(r"\{(skills|hooks)\}/")
 
 
 class Entry(Struct, eq=False):
@@ -35,7 +43,25 @@ class Entry(Struct, eq=False):
 
     @property
     def name(self) -> str:
-        return posixpath.splitext(posixpath.basename(self.source))[0]
+        if self.rule.spec.name:
+            return self.rule.spec.name
+        folder, file = posixpath.split(self.source)
+        stem = posixpath.splitext(file)[0]
+        return posixpath.basename(folder) if self.kind and stem == "SKILL" and folder else stem
+
+    @property
+    def kind(self) -> str | None:
+        return self.rule.spec.kind
+
+    @property
+    def folder_placeholder(self) -> str | None:
+        """`skills` or `hooks`, if its path starts in that folder of the host's."""
+        match = _HOST_FOLDER.match(self.rule.spec.to or "")
+        return match[1] if match and match[1] not in listed(self.rule.spec.each) else None
+
+    @property
+    def destination(self) -> Place:
+        return self.rule.place / ("kind" if self.kind else "to")
 
     @property
     def extension(self) -> str:
@@ -49,11 +75,17 @@ class Entry(Struct, eq=False):
 
 
 class Plan:
-    def __init__(self, declarations: Declarations, loader: Loader, built: list[str]) -> None:
+    def __init__(
+        self,
+        declarations: Declarations,
+        loader: Loader,
+        built: list[str],
+        host: Provider | None = None,
+    ) -> None:
         """`built` names the folders that hold outputs, where globs do not look for sources."""
         self.loader = loader
         self.built = built
-        self.variants = Variants(declarations, loader)
+        self.variants = Variants(declarations, loader, host)
         self.matrices = self.variants.matrices
         self.diagnostics: list[Diagnostic] = []
         self.entries: list[Entry] = []
@@ -68,7 +100,7 @@ class Plan:
         for rule, entries in found.items():
             with collecting(self.diagnostics):
                 self._add(rule, entries)
-        self.diagnostics += self._check_folders()
+        self.diagnostics += check_paths(self.paths.items())
         self.is_whole = not self.diagnostics and not declarations.unknown
 
     def load(self, entry: Entry) -> None:
@@ -133,27 +165,40 @@ class Plan:
 
     def _add(self, rule: Rule, entries: list[Entry]) -> None:
         spec = rule.spec
-        assert spec.to
+        to = _KINDS[spec.kind] if spec.kind else str(spec.to)
+        if entries and (folder := entries[0].folder_placeholder):
+            to = folder + to.removeprefix(f"{{{folder}}}")
+        if to != spec.to and entries and not self.variants.host:
+            raise entries[0].destination.fail("config", "this needs a host to build for", ADD_HOSTS)
         variants = self.variants.expand(spec.each, spec.when, rule.place, spec.vars)
         if len(self.paths) + len(entries) * len(variants) > limits.OUTPUTS:
             raise rule.place.fail("limit", f"the project has over {limits.OUTPUTS:,} outputs")
-        known = ["name", "dir", "ext", *listed(spec.each)]
-        for name in _PLACEHOLDER.findall(spec.to):
+        known = [
+            "name",
+            "dir",
+            "ext",
+            *listed(spec.each),
+            *(["host"] if self.variants.host else []),
+        ]
+        for name in _PLACEHOLDER.findall(to):
             if name not in known:
                 hint = choices(name, known, "placeholders")
                 hint = f"add `each: {name}`" if name in self.matrices else hint
                 raise (rule.place / "to").fail("config", f"`{{{name}}}` means nothing here", hint)
         # Splitting puts the placeholders at the odd indexes. A file's name is never scanned.
-        patterns = [(each, _PLACEHOLDER.split(each.fill(spec.to))) for each in variants]
+        patterns = [(each, _PLACEHOLDER.split(each.fill(to))) for each in variants]
         for entry in entries:
+            if entry.kind and entry.extension == "json":
+                message = f"{entry.source} makes messages, so it cannot have a `kind`"
+                raise entry.destination.fail("config", message, "use `to`")
             values = {"name": entry.name, "dir": entry.folder, "ext": entry.extension}
             targets: dict[str, list[Variant]] = defaultdict(list)
             for variant, pieces in patterns:
                 filled = pieces.copy()
                 filled[1::2] = map(values.__getitem__, pieces[1::2])
                 path = "".join(filled)
-                if not entry.folder and "{dir}" in spec.to:
-                    path = path.replace("//", "/").removeprefix("" if spec.to[0] == "/" else "/")
+                if not entry.folder and "{dir}" in to:
+                    path = path.replace("//", "/").removeprefix("" if to[0] == "/" else "/")
                 targets[path.removeprefix("./")].append(variant)
             entry.targets = {
                 path: each for path, each in targets.items() if self._claim(path, entry)
@@ -163,47 +208,52 @@ class Plan:
     def _claim(self, path: str, entry: Entry) -> bool:
         if not is_safe_path(path):
             hint = "use a relative path, without `..`, `.git` or names that start with `.mdsc-`"
-            place = entry.rule.place / "to"
+            place = entry.destination
             raise place.fail("output-path", f"`{path}` is not a file's path inside `out`", hint)
         if self.paths.setdefault(path, entry) is not entry:
-            self.diagnostics.append(self._clash(entry, path, f"both make {path}"))
+            self.diagnostics.append(_clash(entry, self.paths[path], f"both make {path}"))
         return self.paths[path] is entry
 
-    def _check_folders(self) -> Iterator[Diagnostic]:
-        """Some file systems ignore letter case, and none lets one name be a file and a folder."""
-        spellings: dict[str, tuple[str, str]] = {}
-        for path, entry in self.paths.items():
-            name = path
-            while name:
-                seen, other = spellings.setdefault(name.casefold(), (name, path))
-                if other == path:
-                    name = name.rpartition("/")[0]
-                    continue
-                if seen != name:
-                    problem = f"make {path} and {other}, which differ only in letter case"
-                    yield self._clash(entry, other, problem)
-                elif name in (path, other):
-                    problem = f"make {path} and {other}, so {name} is both a file and a folder"
-                    yield self._clash(entry, other, problem)
-                break
 
-    def _clash(self, entry: Entry, other_path: str, problem: str) -> Diagnostic:
-        other = self.paths[other_path]
-        message = f"{entry.source} and {other.source} {problem}"
-        hint = "give them different paths; `{name}` and `{dir}` tell sources apart"
-        error = (entry.rule.place / "to").error("output-clash", message, hint)
-        if other.rule is entry.rule:
-            return error
-        return error.noting(Note("the other output is at", (other.rule.place / "to").location))
+def check_paths(outputs: Iterable[tuple[str, Entry]]) -> Iterator[Diagnostic]:
+    """Some file systems ignore letter case, and none lets one name be a file and a folder."""
+    spellings: dict[str, tuple[str, str, Entry]] = {}
+    for path, entry in outputs:
+        name = path
+        while name:
+            seen, other, maker = spellings.setdefault(name.casefold(), (name, path, entry))
+            if other == path and maker is entry:
+                name = name.rpartition("/")[0]
+                continue
+            if other == path:
+                yield _clash(entry, maker, f"both make {path}")
+            elif seen != name:
+                problem = f"make {path} and {other}, which differ only in letter case"
+                yield _clash(entry, maker, problem)
+            elif name in (path, other):
+                problem = f"make {path} and {other}, so {name} is both a file and a folder"
+                yield _clash(entry, maker, problem)
+            break
+
+
+def _clash(entry: Entry, other: Entry, problem: str) -> Diagnostic:
+    message = f"{entry.source} and {other.source} {problem}"
+    hint = "give them different paths; `{name}` and `{dir}` tell sources apart"
+    error = entry.destination.error("output-clash", message, "rename one" if entry.kind else hint)
+    if other.rule is entry.rule:
+        return error
+    return error.noting(Note("the other output is at", other.destination.location))
 
 
 def _check_rule(rule: Rule) -> None:
     spec = rule.spec
     if bool(spec.from_) == bool(spec.copy):
         raise rule.place.fail("config", "an output needs either `from` or `copy`")
-    if not spec.to:
+    if spec.to and spec.kind:
+        raise rule.place.fail("config", "an output takes `to` or `kind`, but not both")
+    if not (spec.to or spec.kind):
         raise rule.place.fail("config", "this output has no `to`", "add one, such as `{name}.md`")
-    for key in ("define", "renumber", "vars") if spec.copy else ():
+    for key in ("define", "renumber", "vars", "kind") if spec.copy else ():
         if getattr(spec, key):
             message = f"`{key}` does not apply to a copied file"
             raise MdsError((rule.place / key).error("config", message, "use `from`", key=True))

@@ -22,10 +22,11 @@ class Variant(Struct, eq=False):
     providers: tuple[Provider, ...]
     variables: dict[str, Any]
     label: str  # such as "provider=jira"; empty without a matrix
+    host: Provider | None = None
 
     def fill(self, text: str) -> str:
         """Put each provider's id where its matrix is named in braces."""
-        for provider in self.providers:
+        for provider in (*self.providers, self.host) if self.host else self.providers:
             text = text.replace(f"{{{provider.variable}}}", provider.id)
         return text
 
@@ -33,15 +34,20 @@ class Variant(Struct, eq=False):
 class Variants:
     """Expands the `each` and `when` of outputs and of checks."""
 
-    def __init__(self, declarations: Declarations, loader: Loader) -> None:
+    def __init__(self, declarations: Declarations, loader: Loader, host: Provider | None) -> None:
+        """Every variant is for the one `host`, so it is in no label."""
+        self.host = host
         self.declarations = declarations
         self.loader = loader
         self.matrices = {name: Matrix(name, each) for name, each in declarations.matrices.items()}
         self.reached: Reached = set()  # by `when` conditions
         self.shared: dict[str, Any] = {}
-        if self.matrices:
-            rows = {name: list(each.providers.values()) for name, each in self.matrices.items()}
+        self.every_matrix = self.matrices | ({"host": host.matrix} if host else {})
+        if self.every_matrix:
+            rows = {name: list(each.providers.values()) for name, each in self.every_matrix.items()}
             self.shared["matrix"] = rows
+        if host:
+            self.shared["host"] = host
 
     def variables(self, own: Mapping[str, Any] | None = None) -> dict[str, Any]:
         """What every module sees, with an output's own `vars`."""
@@ -51,7 +57,7 @@ class Variants:
     def expand(
         self, each: Matrices, when: str | None, place: Place, own: Mapping[str, Any] | None = None
     ) -> list[Variant]:
-        names = list(dict.fromkeys(listed(each)))
+        names = [name for name in dict.fromkeys(listed(each)) if not (self.host and name == "host")]
         for index, name in enumerate(names):
             if name in self.declarations.unknown:
                 raise MdsError  # reported where its file was read
@@ -67,10 +73,20 @@ class Variants:
                 providers,
                 base | dict(zip(names, providers, strict=True)),
                 " ".join(provider.label for provider in providers),
+                self.host,
             )
             for providers in product(*rows)
         ]
         return list(self.where(when, place / "when", variants))
+
+    def holds_for_some_host(self, each: Matrices, when: str | None, place: Place) -> bool:
+        hosts = self.host.matrix.providers.values() if self.host else ()
+        variants = [
+            Variant(variant.providers, variant.variables | {"host": host}, variant.label)
+            for variant in self.expand(each, None, place)
+            for host in hosts
+        ]
+        return any(self.where(when, place / "when", variants))
 
     def where(self, when: str | None, place: Place, variants: list[Variant]) -> Iterator[Variant]:
         if when is None or not variants:

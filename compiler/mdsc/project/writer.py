@@ -11,45 +11,13 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from msgspec import Struct
-
 from mdsc.diagnostics import Diagnostic, Location, MdsError
-from mdsc.project import manifest
+from mdsc.project import disk, manifest, shared
+from mdsc.project.changes import Changes, File, Scope
 from mdsc.project.manifest import Record
 
 JOURNAL = ".mdsc-journal.json"
-_TEMPORARY = ".mdsc-tmp-"
 _FORCE_HINT = "move your changes to its source, or pass `--force` to discard them"
-
-
-class File(Struct, frozen=True, gc=False):
-    data: bytes
-    variants: tuple[str, ...] = ("",)
-    executable: bool = False
-    exact: bool = False  # CRLF on disk does not count as LF
-
-
-class Scope(Struct, frozen=True):
-    """The variants being built: for some matrices, the providers that were chosen."""
-
-    chosen: Mapping[str, Collection[str]] = {}
-
-    def covers(self, variant: str) -> bool:
-        if not self.chosen:
-            return True
-        pairs = (label.partition("=") for label in variant.split())
-        return all(id in self.chosen[name] for name, _, id in pairs if name in self.chosen)
-
-
-class Changes(Struct):
-    """What separates a folder from the plan. Paths are below the folder."""
-
-    written: list[str] = []
-    removed: list[str] = []
-    conflicts: list[Diagnostic] = []  # files that only `--force` may replace or remove
-    errors: list[Diagnostic] = []  # those that nothing may
-    manifest: dict[str, Record] = {}
-    manifest_differs: bool = False
 
 
 class Writer:
@@ -58,29 +26,56 @@ class Writer:
         out: Path,
         project: Collection[str],
         is_input: Callable[[str], bool] = lambda path: False,
+        manifest_path: Path | None = None,
     ) -> None:
         """`project` holds the names by which manifests know this project, the current one first."""
         self.out = out
         self.project = list(project)
         self.is_input = is_input
         self._prefix = os.path.join(os.path.realpath(out), "")
+        self.manifest_path = manifest_path or out / manifest.NAME
+        folder = os.path.realpath(self.manifest_path.parent)
+        self._manifest = f"{folder}/{self.manifest_path.name}"
+        self._journal_path = f"{folder}/{JOURNAL}"
+        self._scratch = f"{folder}/{disk.TEMPORARY}"
+        self._links: dict[str, str] = {}  # where shared files that are links lead
         self._folders: dict[str, str | None] = {}
         self._last: tuple[bytes, dict[str, Record]] = (b"", {})
         self._verified: dict[str, File] = {}
 
     def compare(self, files: Mapping[str, File], scope: Scope, force: bool = False) -> Changes:
         """What `write` would do. `files` is the whole plan, and `scope` the part to write."""
-        self._folders = {}
+        self._folders, self._links = {}, {}
         old, is_as_we_left_it = self._read_manifest(force)
         changes = Changes(manifest=dict(old))
         for path in sorted(old.keys() - files.keys()):
-            self._compare_stale(path, old[path], scope, changes)
+            if old[path].settings:
+                self._compare_shared(path, (), old[path], scope, changes)
+            else:
+                self._compare_stale(path, old[path], scope, changes)
         vacated = {path.casefold() for path in changes.removed}
         verified = self._verified = self._verified if is_as_we_left_it else {}
         for path, file in files.items():
-            if verified.get(path) is not file and any(map(scope.covers, file.variants)):
+            if file.settings is not None:
+                self._compare_shared(path, file.settings, old.get(path), scope, changes)
+            elif verified.get(path) is not file and any(map(scope.covers, file.variants)):
                 self._compare_planned(path, file, old.get(path), scope, changes, vacated)
         changes.manifest_differs = changes.manifest != old or not self._last[0]
+        return changes
+
+    def remove(self, scope: Scope, force: bool = False) -> Changes:
+        """Take away what this project wrote within a scope, and the manifest if that is all."""
+        if not any(map(os.path.lexists, (self._manifest, self._journal_path))):
+            return Changes()
+        changes = self.write({}, scope, force)
+        with self._explained(), self._locked():
+            for path, data in changes.merged.items():
+                if data.strip() == b"{}" and path not in self._links:
+                    self._prune([path])
+                    changes.written.remove(path)
+                    changes.removed.append(path)
+            if not self._read_manifest(force)[0]:
+                disk.remove(self._manifest)
         return changes
 
     def write(self, files: Mapping[str, File], scope: Scope, force: bool = False) -> Changes:
@@ -111,12 +106,49 @@ class Writer:
             return
         del changes.manifest[path]
         real = self._real(path)
-        found = _inspect(real) if real and not self.is_input(real) else None
+        found = disk.inspect(real) if real and not self.is_input(real) else None
         if found and not stat.S_ISDIR(found[0]):
             changes.removed.append(path)
             if manifest.digest(found[1]) != record.sha256:
                 message = "this file is no longer built, but it was edited, so it is not removed"
                 changes.conflicts.append(self._problem(path, "edited-output", message, _FORCE_HINT))
+
+    def _compare_shared(
+        self,
+        path: str,
+        settings: tuple[shared.Setting, ...],
+        record: Record | None,
+        scope: Scope,
+        changes: Changes,
+    ) -> None:
+        claims = record.settings if record else ()
+        ours = [c for c in claims if c.project in self.project and scope.covers(c.variant)]
+        kept = [claim for claim in claims if claim not in ours]
+        wanted = [each for each in settings if scope.covers(each.variant)]
+        if not (ours or wanted):
+            return
+        changes.manifest.pop(path, None)
+        if claims := tuple(sorted({*kept, *(each.claim(self.project[0]) for each in wanted)})):
+            changes.manifest[path] = Record("", "", (), claims)
+        real = os.path.realpath(self._prefix + path)
+        found = disk.inspect(real)
+        if not real.startswith(self._prefix) or self.is_input(real):
+            message = "these settings are an input, or a symbolic link leads them out of `out`"
+            changes.errors.append(self._problem(path, "output-path", message, "move them"))
+        elif found and not stat.S_ISREG(found[0]):
+            message = "a folder or special file stands where these settings go"
+            changes.errors.append(self._problem(path, "output-path", message, "move it away"))
+        elif found or wanted:
+            if real != self._real(path):
+                self._links[path] = real
+            try:
+                file = shared.SharedFile(str(self.out / path), found[1] if found else b"")
+                changes.conflicts += file.update(wanted, ours, kept)
+                if data := file.changed_bytes():
+                    changes.merged[path] = data
+                    changes.written.append(path)
+            except MdsError as error:
+                changes.errors += error.diagnostics
 
     def _compare_planned(
         self,
@@ -140,7 +172,7 @@ class Writer:
             return refuse("a symbolic link leads this file out of `out`", "remove the link")
         if self.is_input(real):
             return refuse("this output would replace one of the inputs", "change `to` or `out`")
-        found = None if path.casefold() in vacated else _inspect(real)
+        found = None if path.casefold() in vacated else disk.inspect(real)
         if found is None:
             return changes.written.append(path)
         mode, data = found
@@ -171,6 +203,8 @@ class Writer:
 
     def _real(self, path: str) -> str | None:
         """Where a file really goes; None if a link on the way leaves the output folder."""
+        if path in self._links:
+            return self._links[path]
         folder, _, name = path.rpartition("/")
         if folder not in self._folders:
             real = os.path.join(os.path.realpath(self._prefix + folder), "")
@@ -182,12 +216,12 @@ class Writer:
 
     def _read_manifest(self, force: bool) -> tuple[dict[str, Record], bool]:
         """The records, with what a killed build got done; and whether this writer wrote them."""
-        found = _inspect(self._prefix + manifest.NAME)
+        found = disk.inspect(self._manifest)
         data = found[1] if found else b""
         is_known = data == self._last[0]
         if not is_known:
             try:
-                self._last = (data, manifest.decode(data, self.out / manifest.NAME) if data else {})
+                self._last = (data, manifest.decode(data, self.manifest_path) if data else {})
             except MdsError as error:
                 if not force or error.diagnostics[0].code != "manifest-damaged":
                     raise
@@ -196,34 +230,38 @@ class Writer:
         if journal := self._journal():
             records, is_known = dict(records), False
             for path, record in journal.items():
-                found = _inspect(real) if (real := self._real(path)) else None
-                if found and manifest.digest(found[1]) == record.sha256:
+                found = disk.inspect(real) if (real := self._real(path)) else None
+                if record.settings:
+                    claims = records[path].settings if path in records else ()
+                    records[path] = Record("", "", (), tuple(sorted({*claims, *record.settings})))
+                elif found and manifest.digest(found[1]) == record.sha256:
                     records[path] = record
         self._recovered = records
         return records, is_known
 
     def _journal(self) -> dict[str, Record]:
-        found = _inspect(self._prefix + JOURNAL)
-        return manifest.decode(found[1], self.out / JOURNAL) if found else {}
+        found = disk.inspect(self._journal_path)
+        return manifest.decode(found[1], Path(self._journal_path)) if found else {}
 
     # Writing
 
     def _recover(self) -> None:
         """Keep a killed build's finished work in the manifest, and remove its temporary files."""
-        _remove(self._prefix + _TEMPORARY)
-        if os.path.lexists(self._prefix + JOURNAL):
+        disk.remove(self._scratch)
+        if os.path.lexists(self._journal_path):
             for path in self._journal():
                 if real := self._real(path):
-                    _remove(_temporary(real))
+                    disk.remove(disk.temporary_of(real))
             self._save_manifest(self._recovered)
-            _remove(self._prefix + JOURNAL)
+            disk.remove(self._journal_path)
 
     def _apply(self, files: Mapping[str, File], changes: Changes) -> None:
         targets = {path: str(self._real(path)) for path in changes.written}
         if targets:
-            self._replace(JOURNAL, manifest.encode({p: changes.manifest[p] for p in targets}))
+            coming = {path: changes.manifest[path] for path in targets if path in changes.manifest}
+            self._replace(self._journal_path, manifest.encode(coming))
         in_the_way = (
-            {folder for path in targets for folder in _folders_of(path)}
+            {folder for path in targets for folder in disk.folders_of(path)}
             if changes.removed
             else set()
         )
@@ -232,40 +270,46 @@ class Writer:
             for folder in {real.rpartition("/")[0] for real in targets.values()}:
                 os.makedirs(folder, exist_ok=True)
             for path, real in targets.items():
-                _create(_temporary(real), files[path].data, files[path].executable, real)
+                temporary = disk.temporary_of(real)
+                if path in changes.merged:
+                    found = disk.inspect(real)
+                    disk.create(temporary, changes.merged[path], False, real, found and found[0])
+                else:
+                    disk.create(temporary, files[path].data, files[path].executable, real)
             data = manifest.encode(changes.manifest)
-            _create(self._prefix + _TEMPORARY, data, False, self._prefix + manifest.NAME)
+            disk.create(self._scratch, data, False, self._manifest)
         except BaseException:
-            for real in (*map(_temporary, targets.values()), self._prefix + _TEMPORARY):
-                _remove(real)
-            _remove(self._prefix + JOURNAL)
+            for real in (*map(disk.temporary_of, targets.values()), self._scratch):
+                disk.remove(real)
+            disk.remove(self._journal_path)
             raise
         self._prune([path for path in changes.removed if path not in in_the_way])
         for real in targets.values():
-            os.replace(_temporary(real), real)
-        os.replace(self._prefix + _TEMPORARY, self._prefix + manifest.NAME)
+            os.replace(disk.temporary_of(real), real)
+        os.replace(self._scratch, self._manifest)
         self._last = (data, changes.manifest)
-        _remove(self._prefix + JOURNAL)
+        disk.remove(self._journal_path)
 
     def _prune(self, paths: list[str]) -> None:
         for path in paths:
-            _remove(str(self._real(path)))
+            disk.remove(str(self._real(path)))
             with suppress(OSError):  # stops at the first folder that still holds something
-                for folder in _folders_of(path):
+                for folder in disk.folders_of(path):
                     os.rmdir(self._prefix + folder)
 
     def _save_manifest(self, records: dict[str, Record]) -> None:
         self._last = (manifest.encode(records), records)
-        self._replace(manifest.NAME, self._last[0])
+        self._replace(self._manifest, self._last[0])
 
-    def _replace(self, name: str, data: bytes) -> None:
-        _create(self._prefix + _TEMPORARY, data, False, self._prefix + name)
-        os.replace(self._prefix + _TEMPORARY, self._prefix + name)
+    def _replace(self, path: str, data: bytes) -> None:
+        disk.create(self._scratch, data, False, path)
+        os.replace(self._scratch, path)
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
         """Locking the folder itself leaves no lock file in it, and ends with the process."""
         os.makedirs(self._prefix, exist_ok=True)
+        os.makedirs(os.path.dirname(self._manifest), exist_ok=True)
         descriptor = os.open(self._prefix, os.O_RDONLY)
         try:
             fcntl.flock(descriptor, fcntl.LOCK_EX)
@@ -282,60 +326,3 @@ class Writer:
             hint = "every file is whole; put this right and build again"
             problem = self._problem(path, "write", f"cannot write this: {error.strerror}", hint)
             raise MdsError(problem) from None
-
-
-def replace_file(path: Path, data: bytes) -> None:
-    """Write one file whole or not at all, and leave it alone if it already has these bytes."""
-    real = os.path.realpath(path)
-    found = _inspect(real)
-    if found and not stat.S_ISREG(found[0]):
-        path.write_bytes(data)  # such as /dev/null, which a rename would destroy
-    elif not found or found[1] != data:
-        os.makedirs(os.path.dirname(real), exist_ok=True)
-        temporary = f"{_temporary(real)}-{os.getpid()}"
-        _create(temporary, data, False, real)
-        if found:
-            os.chmod(temporary, stat.S_IMODE(found[0]))
-        os.replace(temporary, real)
-
-
-def _inspect(path: str) -> tuple[int, bytes] | None:
-    """A file's mode and, if it is a regular file, its bytes. Links are not followed."""
-    try:
-        mode = os.lstat(path).st_mode
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    if not stat.S_ISREG(mode):
-        return mode, b""
-    with open(path, "rb", buffering=0) as file:
-        return mode, file.read()
-
-
-def _create(path: str, data: bytes, executable: bool, meant_for: str) -> None:
-    try:
-        flags = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_NOFOLLOW
-        descriptor = os.open(path, flags, 0o777 if executable else 0o666)
-        try:
-            while data:
-                data = data[os.write(descriptor, data) :]
-        finally:
-            os.close(descriptor)
-    except OSError as error:
-        _remove(path)
-        raise OSError(error.errno, error.strerror, meant_for) from None
-
-
-def _temporary(real: str) -> str:
-    """Beside the file, so on its file system; and short, however long the file's name."""
-    folder, _, name = real.rpartition("/")
-    return f"{folder}/{_TEMPORARY}{name if len(name) < 50 else manifest.digest(os.fsencode(name))}"
-
-
-def _remove(path: str) -> None:
-    if os.path.lexists(path):
-        os.unlink(path)
-
-
-def _folders_of(path: str) -> Iterator[str]:
-    while path := path.rpartition("/")[0]:
-        yield path

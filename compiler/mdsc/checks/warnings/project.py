@@ -25,6 +25,12 @@ T = TypeVar("T", bound=Hashable)
 CODES = (
     "empty-block",
     "empty-include",
+    "host-approximate",
+    "host-key",
+    "host-model",
+    "host-text",
+    "host-tool",
+    "host-unsupported",
     "literal-directive",
     "literal-variable",
     "single-brace-call",
@@ -201,7 +207,7 @@ def _unknown_providers(
     survey: Survey, site: Site, own_variables: Collection[str] = ()
 ) -> Iterator[Diagnostic]:
     for name, literal in survey.id_tests:
-        matrix = None if name in own_variables else site.plan.matrices.get(name)
+        matrix = None if name in own_variables else site.plan.variants.every_matrix.get(name)
         if matrix and literal.value not in matrix.providers:
             hint = suggest(literal.value, matrix.providers)
             hint = hint or f"its providers are: {', '.join(matrix.providers)}"

@@ -19,6 +19,7 @@ def command(
     out: str | None,
     variables: dict[str, Any],
     only: dict[str, list[str]],
+    hosts: list[str],
     no_check: bool,
     force: bool,
     strict: bool,
@@ -30,14 +31,14 @@ def command(
     unless -o says otherwise; a folder needs -o.
     """
     if source and not os.path.isdir(source):
-        if only:
-            raise click.UsageError("--only needs a project, not a FILE")
+        if only or hosts:
+            raise click.UsageError(f"--{'only' if only else 'host'} needs a project, not a FILE")
         sys.exit(_build_file(source, out, variables, strict, reporter))
 
     from mdsc.cli.progress import progress_bar
     from mdsc.cli.projects import open_project
 
-    project = open_project(reporter, source, out, variables)
+    project = open_project(reporter, source, out, variables, hosts)
     started = time.monotonic()
     with progress_bar() as progress:
         build = project.build(only=only, check=not no_check, progress=progress)

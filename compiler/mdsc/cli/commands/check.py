@@ -6,7 +6,13 @@ from typing import Any
 
 import click
 
-from mdsc.cli.options import format_option, only_option, strict_option, variable_options
+from mdsc.cli.options import (
+    format_option,
+    host_option,
+    only_option,
+    strict_option,
+    variable_options,
+)
 from mdsc.cli.progress import progress_bar
 from mdsc.cli.projects import open_project
 from mdsc.cli.reporting import Reporter, shown
@@ -22,18 +28,22 @@ _REBUILD = "run `mdsc build`"
 @click.option("-o", "--out", metavar="DIR", help="The folder to compare, if not the project's.")
 @variable_options
 @only_option
+@host_option
 @strict_option
 @format_option
 def command(
     out: str | None,
     variables: dict[str, Any],
     only: dict[str, list[str]],
+    hosts: list[str],
     strict: bool,
     reporter: Reporter,
 ) -> None:
     """Run every check, and compare `out` with a fresh build. Writes nothing."""
     with progress_bar() as progress:
-        build = open_project(reporter, None, out, variables).build(only=only, progress=progress)
+        build = open_project(reporter, None, out, variables, hosts).build(
+            only=only, progress=progress
+        )
     found = list(build.diagnostics)
     if not build.blockers:
         with collecting(found):
@@ -59,7 +69,7 @@ def _differences(build: Build) -> Iterator[Diagnostic]:
         file = build.out / path
         if str(file) not in files:
             problem = "differs from a fresh build" if file.exists() else "is missing"
-            problem = problem if path in build.files else "is no longer built"
+            problem = problem if path in changes.written else "is no longer built"
             yield Diagnostic("out-of-date", f"this file {problem}", Location(str(file)), _REBUILD)
     if changes.manifest_differs and not (changes.written or changes.removed):
         location = Location(str(build.out / manifest.NAME))

@@ -27,7 +27,7 @@ def command(paths: tuple[str, ...], check: bool, diff: bool, reporter: Reporter)
     Without a PATH it takes every .mds file of the project, or else of the current folder.
     """
     from mdsc.authoring.formatter import Formatter
-    from mdsc.project.writer import replace_file
+    from mdsc.project.disk import replace_file
 
     found, edits, by_root = list[Diagnostic](), [], _files_by_root(paths)
     for root, files in by_root.items():

@@ -15,7 +15,7 @@ from mdsc.cli.reporting import Reporter, echo, wants_colour, write
 from mdsc.diagnostics import Diagnostic, Location, MdsError, count, suggest
 from mdsc.pipeline import Build
 from mdsc.project import globs
-from mdsc.project.writer import replace_file
+from mdsc.project.disk import replace_file
 
 _VERBS = {"missing": "recorded", "differs": "updated", "orphaned": "removed"}
 _ANSWERS = {"a": "accept", "y": "accept", "s": "skip", "n": "skip", "q": "quit"}

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from mdsc.cli.options import format_option
+from mdsc.cli.options import format_option, host_option
 from mdsc.cli.projects import open_project
 from mdsc.cli.reporting import Reporter, wants_colour, width_of
 from mdsc.project.grid import describe
@@ -13,10 +13,11 @@ from mdsc.project.grid import describe
 
 @click.command("matrix")
 @click.argument("name", required=False)
+@host_option
 @format_option
-def command(name: str | None, reporter: Reporter) -> None:
+def command(name: str | None, hosts: list[str], reporter: Reporter) -> None:
     """Show providers by capabilities, and the outputs that use each."""
-    build = open_project(reporter).build(check=False)
+    build = open_project(reporter, hosts=hosts).build(check=False)
     matrices = describe(build.site) if build.site else {}
     if name and build.site:
         if name not in matrices:

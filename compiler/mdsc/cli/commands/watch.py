@@ -18,6 +18,7 @@ def command(
     out: str | None,
     variables: dict[str, Any],
     only: dict[str, list[str]],
+    hosts: list[str],
     no_check: bool,
     force: bool,
     strict: bool,
@@ -35,7 +36,7 @@ def command(
     from mdsc.pipeline import Pipeline
 
     def open_session(variables: Mapping[str, Any]) -> Session:
-        project = open_project(reporter, source, out, variables)
+        project = open_project(reporter, source, out, variables, hosts)
         project.tree = RecordingTree(project.root)
         pipeline = Pipeline(project, only=only, check=not no_check)
         return Session(pipeline, force=force, strict=strict)
@@ -44,8 +45,8 @@ def command(
     try:
         if not source or os.path.isdir(source):
             watch_project(open_session, meta["read_variables"], meta["inputs"], log)
-        elif only:
-            raise click.UsageError("--only needs a project, not a FILE")
+        elif only or hosts:
+            raise click.UsageError(f"--{'only' if only else 'host'} needs a project, not a FILE")
         else:
             file = SingleFile(source, out, meta["inputs"])
             reporter.root = file.root

@@ -1,0 +1,1 @@
+"""Agent hosts as data: where each wants a prompt, in which format, and what it would misread."""

@@ -1,0 +1,21 @@
+# https://code.claude.com/docs/en/plugins-reference, at 2.1.240
+extends: claude
+skills: skills
+root: ${CLAUDE_PLUGIN_ROOT}/
+user: null
+own_mcp_tool: mcp__plugin_{project}_{server}__{tool}
+files: {.claude-plugin/plugin.json: plugin.json.j2}
+
+agent:
+  path: agents/{name}.md
+  # A plugin's agents cannot have `permissionMode`, `mcpServers` or `hooks`.
+  keys: [name, description, tools, disallowedTools, model, maxTurns, skills, memory, background,
+    effort, isolation, color, initialPrompt]
+
+command: {path: "commands/{name}.md"}
+
+hooks:
+  path: hooks/hooks.json
+  shared: false
+  folder: hooks
+  root: '"${CLAUDE_PLUGIN_ROOT}"/'

@@ -1,0 +1,79 @@
+# https://code.claude.com/docs/en/ (sub-agents, skills, hooks, mcp), at 2.1.240
+facts: {title: Claude Code}
+skills: .claude/skills
+user: {.mcp.json: .claude.json}
+tools:
+  shell: Bash
+  read: Read
+  edit: Edit
+  write: Write
+  search: Grep
+  find: Glob
+  fetch: WebFetch
+  web_search: WebSearch
+  delegate: Agent
+  ask: AskUserQuestion
+  skill: Skill
+  notebook: NotebookEdit
+  todo: TodoWrite
+mcp_tool: mcp__{server}__{tool}
+native: true
+models: {haiku: haiku, sonnet: sonnet, opus: opus, fable: fable, inherit: inherit}
+
+agent:
+  path: .claude/agents/{name}.md
+  keys: [name, description, tools, disallowedTools, model, permissionMode, maxTurns, skills,
+    mcpServers, hooks, memory, background, effort, isolation, color, initialPrompt]
+  required: [description]
+  names: {match: '[^:\s]+', hint: leave out colons and spaces}
+  tools: text
+
+skill:
+  keys: &keys [name, description, when_to_use, argument-hint, arguments, disable-model-invocation,
+    user-invocable, allowed-tools, disallowed-tools, model, effort, context, agent, background,
+    hooks, paths, shell, metadata, license, compatibility]
+  names:
+    match: "(?!synced$)[a-z0-9]+(-[a-z0-9]+)*"
+    hint: use lower-case letters and digits, with single hyphens between them; `synced` is reserved
+  limits: &listing
+    description + when_to_use: {chars: 1536}
+  arguments: &arguments {all: $ARGUMENTS, numbered: "${number}", first: 0, literal: \$}
+  hazards: &hazards
+    arguments: {match: '(?<!\\)\$(?=\d)', escape: \$}
+    backslashes:
+      match: '\\\\\$\d'
+      effect: puts an argument in place of
+      hint: put something between the backslashes and the dollar sign
+    shell:
+      match: '(?<!\S)!`[^`\n]*`?|(?:```|~~~)!'
+      effect: runs a shell command for
+      hint: put a space after the `!`
+    variables:
+      match: '\$\{CLAUDE_(?:SKILL_DIR|PROJECT_DIR|SESSION_ID|EFFORT)\}'
+      effect: puts a value in place of
+      hint: leave out the braces
+      severity: warning
+
+command:
+  path: .claude/commands/{name}.md
+  keys: *keys
+  named: false
+  limits: *listing
+  arguments: *arguments
+  hazards: *hazards
+
+hooks:
+  path: .claude/settings.json
+  folder: .claude/hooks
+  root: '"$CLAUDE_PROJECT_DIR"/'
+  events:
+    session-start: SessionStart
+    session-end: SessionEnd
+    prompt: UserPromptSubmit
+    pre-tool: PreToolUse
+    post-tool: PostToolUse
+    tool-failed: PostToolUseFailure
+    stop: Stop
+  matchers: {shell: Bash, read: Read, edit: Edit, write: Write, mcp: mcp__.*}
+
+mcp: {path: .mcp.json}

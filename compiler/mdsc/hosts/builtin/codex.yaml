@@ -1,0 +1,36 @@
+# https://learn.chatgpt.com/docs/ (build-skills, agent-configuration/subagents, hooks), 2026
+facts: {title: Codex}
+skills: .agents/skills
+tools: {shell: Bash, edit: apply_patch, write: apply_patch, delegate: spawn_agent}
+chains: {AGENTS.md: 32768}
+
+agent:
+  path: .codex/agents/{name}.toml
+  layout: toml.j2
+  body: developer_instructions
+  keys: [name, description, model]
+  required: [description]
+  read_only: {sandbox_mode: read-only}
+
+skill:
+  beside: {agents/openai.yaml: codex-policy.yaml.j2}
+  ignored: [disable-model-invocation] # the policy file says it
+
+hooks:
+  path: .codex/hooks.json
+  folder: .codex/hooks
+  root: '"$(git rev-parse --show-toplevel 2>/dev/null || pwd)"/'
+  events:
+    session-start: SessionStart
+    session-end: SessionEnd
+    prompt: UserPromptSubmit
+    pre-tool: PreToolUse
+    post-tool: PostToolUse
+    tool-failed: PostToolUse
+    stop: Stop
+  matchers: {shell: Bash, edit: apply_patch, write: apply_patch, mcp: mcp__.*}
+
+reasons:
+  commands: custom prompts are gone, so a command becomes a skill
+  tool_lists: an agent is either read-only or not
+  mcp: its servers are in config.toml, which cannot be merged without losing comments

@@ -1,0 +1,44 @@
+# https://cursor.com/docs/ (subagents, skills, reference/third-party-hooks), 2026
+facts: {title: Cursor}
+skills: .cursor/skills
+tools:
+  shell: Shell
+  read: Read
+  edit: Write
+  write: Write
+  search: Grep
+  fetch: WebFetch
+  web_search: WebSearch
+  delegate: Task
+
+agent:
+  path: .cursor/agents/{name}.md
+  keys: [name, description, model, background]
+  rename: {background: is_background}
+  lower_names: true
+  read_only: {readonly: true}
+
+skill:
+  keys: [name, description, paths, disable-model-invocation, metadata]
+
+command_as_skill: {disable-model-invocation: true}
+
+hooks:
+  path: .cursor/hooks.json
+  layout: flat-hooks.json.j2
+  folder: .cursor/hooks
+  events:
+    session-start: sessionStart
+    session-end: sessionEnd
+    prompt: beforeSubmitPrompt
+    pre-tool: preToolUse
+    post-tool: postToolUse
+    tool-failed: postToolUseFailure
+    stop: stop
+  matchers: {shell: Shell, read: Read, edit: Write, write: Write}
+
+reasons:
+  commands: commands are being retired, so a command becomes a skill
+  tool_lists: an agent is either read-only or not
+  mcp_hooks: its names for MCP tools have not been verified
+  mcp: its format for servers has not been verified

@@ -1,0 +1,66 @@
+# https://github.com/google-gemini/gemini-cli/tree/5411f113ca/docs, August 2026
+facts: {title: Gemini CLI}
+skills: .gemini/skills
+tools:
+  shell: run_shell_command
+  read: read_file
+  edit: replace
+  write: write_file
+  search: grep_search
+  find: glob
+  fetch: web_fetch
+  web_search: google_web_search
+  delegate: invoke_agent
+  ask: ask_user
+  skill: activate_skill
+mcp_tool: mcp_{server}_{tool}
+
+agent:
+  path: .gemini/agents/{name}.md
+  keys: [name, description, tools, model, temperature, maxTurns]
+  rename: {maxTurns: max_turns}
+  required: [description]
+  lower_names: true
+  names: {match: "[a-z0-9_-]+", hint: "use letters, digits, `-` and `_`"}
+  tools: list
+  hazards:
+    variables:
+      match: '\$\{(\w+)\}'
+      effect: stops the agent, for want of an input, at
+      hint: write `$\1`
+
+command:
+  path: .gemini/commands/{name}.toml
+  layout: toml.j2
+  body: prompt
+  keys: [description]
+  arguments: {all: "{{args}}"}
+  hazards:
+    arguments:
+      match: '\{\{args\}\}'
+      effect: puts the arguments in place of
+      hint: write `$ARGUMENTS` to mean them
+    shell: {match: '!\{', effect: runs a shell command for, hint: put a space after the `!`}
+    files: {match: '@\{', effect: reads a file for, hint: put a space after the `@`}
+
+hooks:
+  path: .gemini/settings.json
+  folder: .gemini/hooks
+  root: '"$GEMINI_PROJECT_DIR"/'
+  second: 1000
+  events:
+    session-start: SessionStart
+    session-end: SessionEnd
+    prompt: BeforeAgent
+    pre-tool: BeforeTool
+    post-tool: AfterTool
+    tool-failed: AfterTool
+    stop: AfterAgent
+  matchers:
+    shell: run_shell_command
+    read: read_file
+    edit: replace
+    write: write_file
+    mcp: mcp_.*
+
+mcp: {path: .gemini/settings.json, layout: gemini-mcp.json.j2}

@@ -1,0 +1,94 @@
+"""Layouts run in Jinja2's sandbox, and write values through real YAML, TOML and JSON writers."""
+
+import json
+import re
+import traceback
+from functools import cache, lru_cache
+from typing import Any
+
+import yaml
+from jinja2 import StrictUndefined, Template, TemplateSyntaxError
+from jinja2.exceptions import SecurityError
+from jinja2.runtime import Context
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from mdsc import limits
+from mdsc.diagnostics import Diagnostic, Location, MdsError, Source
+from mdsc.documents import read_scalar
+
+_NEEDS_QUOTES = re.compile(r"---|[\n\x85\u2028\u2029]|: | #|^\W")
+
+
+class _Dumper(yaml.CSafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def represent_str(self, data: str) -> yaml.ScalarNode:
+        is_plain = isinstance(read_scalar(data), str) and not _NEEDS_QUOTES.search(data)
+        return self.represent_scalar("tag:yaml.org,2002:str", str(data), None if is_plain else '"')
+
+
+_Dumper.add_representer(str, _Dumper.represent_str)
+_Dumper.add_multi_representer(str, _Dumper.represent_str)
+
+
+def to_yaml(value: Any) -> str:
+    """Some hosts end front matter at any `---`, so that is only ever written quoted and escaped."""
+    text = yaml.dump(value, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1 << 30)
+    return re.sub("-(?=--)", r"\\x2d", text.removesuffix("...\n") if "\n...\n" in text else text)
+
+
+def to_toml(value: dict[str, Any]) -> str:
+    import tomli_w
+
+    return tomli_w.dumps(value, multiline_strings=True)
+
+
+def to_json(value: Any) -> str:
+    return json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+
+
+class _Sandbox(ImmutableSandboxedEnvironment):
+    intercepted_binops = frozenset(["*", "**"])
+
+    def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
+        sizes = [len(x) if isinstance(x, str | list | tuple) else abs(x) for x in (left, right)]
+        if operator == "**" or sizes[0] * sizes[1] > limits.TEXT_BYTES:
+            raise SecurityError(f"`{operator}` could make too large a value here")
+        return super().call_binop(context, operator, left, right)
+
+
+@cache
+def _environment() -> _Sandbox:
+    environment = _Sandbox(
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        optimized=False,
+    )
+    environment.filters |= {"yaml": to_yaml, "toml": to_toml, "json": to_json}
+    del environment.filters["random"], environment.globals["lipsum"]  # builds must repeat
+    return environment
+
+
+@lru_cache(maxsize=64)
+def _compile(text: str) -> Template:
+    return _environment().from_string(text)
+
+
+def render(layout: Source, values: dict[str, Any]) -> str:
+    try:
+        pieces, size = [], 0
+        for piece in _compile(layout.text).generate(values):
+            pieces.append(piece)
+            if (size := size + len(piece)) > limits.TEXT_BYTES:
+                raise SecurityError("its output is larger than the limit of 50 MiB")
+        return "".join(pieces)
+    except Exception as error:  # a layout can make any operation fail
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.lineno or 1 for frame in frames if frame.filename == "<template>"]
+        line = error.lineno if isinstance(error, TemplateSyntaxError) else [1, *lines][-1]
+        start = layout.offset_of(Location("", min(line, layout.text.count("\n") + 1), 1))
+        message = f"this layout fails: {getattr(error, 'message', None) or error}"
+        raise MdsError(Diagnostic("host-layout", message, layout.locate(start))) from None
