@@ -5,9 +5,10 @@ from typing import Any
 import msgspec
 
 from mdsc.checks.warnings import CODES
+from mdsc.hosts.schema import HostFile
 from mdsc.project.config import Checks, Config, MatrixFile
 
-MODELS = {"config": Config, "matrix": MatrixFile, "checks": Checks}
+MODELS = {"config": Config, "matrix": MatrixFile, "checks": Checks, "host": HostFile}
 
 # These two are loaded loosely and checked afterwards, for the sake of their error messages.
 _CELL = {

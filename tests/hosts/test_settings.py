@@ -1,0 +1,115 @@
+"""Hooks and MCP servers, and the settings files that people share with us."""
+
+import json
+
+import pytest
+
+import mdsc
+from hosts_support import build, declare, parse, problems, prompt
+from support import Folder
+
+SETTINGS = "dist/.claude/settings.json"
+FILES = {"scripts/guard.sh": "echo guarded $1\n", "agents/a.mds": prompt()}
+HOOK = "hooks: [{event: pre-tool, tools: shell, run: 'sh {hooks}/guard.sh {host}', timeout: 5}]"
+SERVER = "mcp: {docs: {command: serve, args: [-q]}}"
+THEIRS = {"model": "é", "hooks": {"PreToolUse": [{"hooks": [{"command": "mine"}]}]}}
+
+
+def test_a_hook_is_declared_once(folder):
+    built = build(declare(folder, FILES, HOOK), "all")
+    files = {path: parse(path, data) for path, data in built.files.items()}
+    command = 'sh "$GEMINI_PROJECT_DIR"/.gemini/hooks/guard.sh gemini'
+    handler = {"type": "command", "command": command, "timeout": 5000}
+    assert files[".gemini/settings.json"] == {
+        "hooks": {"BeforeTool": [{"matcher": "run_shell_command", "hooks": [handler]}]}
+    }
+    flat = {"command": "sh .cursor/hooks/guard.sh cursor", "timeout": 5, "matcher": "Shell"}
+    assert files[".cursor/hooks.json"] == {"version": 1, "hooks": {"preToolUse": [flat]}}
+    assert problems(built) == [("warning", "host-unsupported", "mdsc.yaml", 2)] * 2
+
+
+def test_a_hook_needs_its_script(folder):
+    declare(folder, FILES, HOOK.replace("guard.sh", "gaurd.sh"))
+    assert problems(build(folder, "claude")) == [("error", "host-hook", "mdsc.yaml", 2)]
+
+
+def test_servers_are_written_in_each_hosts_form(folder):
+    config = f"name: kit\n{HOOK}\nmcp: {{web: {{url: 'https://example.invalid'}}}}"
+    declare(folder, FILES | {"agents/a.mds": prompt(keys="tools: mcp__web__get")}, config)
+    files = build(folder, "claude-plugin", "gemini").files
+    assert json.loads(files[".mcp.json"])["mcpServers"]["web"]["type"] == "http"
+    assert list(json.loads(files[".gemini/settings.json"])) == ["hooks", "mcpServers"]
+    assert b"tools: mcp__plugin_kit_web__get\n" in files["agents/a.md"]
+
+
+def test_only_our_entries_come_change_and_go(folder):
+    original = json.dumps(THEIRS, indent=4, ensure_ascii=False).replace("\n", "\r\n") + "\r\n"
+    folder.write({SETTINGS: original})
+    (folder / SETTINGS).chmod(0o600)
+    for config in (HOOK, HOOK.replace("5", "7")):
+        build(declare(folder, FILES, config), "claude").write()
+    theirs, ours = json.loads(folder.read(SETTINGS))["hooks"]["PreToolUse"]
+    assert ([theirs], ours["hooks"][0]["timeout"]) == (THEIRS["hooks"]["PreToolUse"], 7)
+    again = build(folder, "claude").compare()
+    assert (again.written, again.removed, again.manifest_differs) == ([], [], False)
+    build(declare(folder, FILES), "claude").write()
+    assert folder.read(SETTINGS) == original
+    assert (folder / SETTINGS).stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize(
+    "text", ['{"a": ', "// note\n{}", "[]", '{"a": 1, "a": 2}', '{"hooks": []}']
+)
+def test_settings_that_cannot_be_merged_are_never_replaced(folder, text):
+    declare(folder, FILES | {SETTINGS: text}, HOOK)
+    assert "settings" in folder.mdsc("build", "--host", "claude", "--force", status=1).stderr
+    assert folder.files("dist") == {".claude/settings.json": text}
+
+
+def test_someone_elses_server_of_the_same_name_needs_force(folder):
+    declare(folder, FILES | {"dist/.mcp.json": '{"mcpServers": {"docs": {}, "b": {}}}'}, SERVER)
+    with pytest.raises(mdsc.MdsError, match=r"mcpServers\.docs"):
+        build(folder, "claude").write()
+    build(folder, "claude").write(force=True)
+    servers = json.loads(folder.read("dist/.mcp.json"))["mcpServers"]
+    assert servers == {"docs": {"command": "serve", "args": ["-q"]}, "b": {}}
+
+
+def test_two_projects_share_one_settings_file(folder):
+    for name, config in [("one", SERVER), ("two", SERVER.replace("docs", "more")), ("one", "")]:
+        project = declare(Folder(folder / name), {}, f"name: {name}\n{config}")
+        build(project, "claude", out=folder / "out").write()
+    assert list(json.loads(folder.read("out/.mcp.json"))["mcpServers"]) == ["more"]
+
+
+def test_installing_for_a_user_and_removing_it_again(folder):
+    home = Folder(folder / "their home")
+    home.write({"dotfiles/settings.json": json.dumps(THEIRS, indent=2, ensure_ascii=False) + "\n"})
+    (home / "dotfiles/claude").mkdir()
+    (home / ".claude").symlink_to("dotfiles/claude")
+    (home / ".claude/settings.json").symlink_to(home / "dotfiles/settings.json")
+    before = home.files()
+    kit = declare(Folder(folder / "kit"), FILES, f"name: kit\n{HOOK}")
+    options = {"out": home.path, "scope": "user", "manifest": home / ".kit/files.json"}
+
+    build(kit, "claude", "cursor", "copilot", "opencode", **options).write()
+    assert {".copilot/agents/a.agent.md", ".config/opencode/agents/a.md"} < home.files().keys()
+    assert (home / ".claude/settings.json").is_symlink()
+    assert not (home / ".mdsc-manifest.json").exists()
+    hook = json.loads(home.read("dotfiles/settings.json"))["hooks"]["PreToolUse"][1]["hooks"][0]
+    assert str(home.path) not in hook["command"]
+    ran = kit.run("env", f"HOME={home.path}", "sh", "-c", hook["command"])
+    assert ran.stdout == "guarded claude\n"
+
+    mdsc.Project.load(kit.path, hosts="cursor", **options).remove()
+    assert not (home / ".cursor").exists()
+    assert (home / ".claude/agents/a.md").exists()
+    mdsc.Project.load(kit.path, **options).remove()
+    assert home.files() == before
+
+
+def test_settings_that_a_link_leads_out_of_out_are_refused(folder):
+    declare(folder, FILES | {"elsewhere.json": "{}", "dist/.claude/keep": ""}, HOOK)
+    (folder / SETTINGS).symlink_to(folder / "elsewhere.json")
+    folder.mdsc("build", "--host", "claude", "--force", status=1)
+    assert folder.read("elsewhere.json") == "{}"
