@@ -5,13 +5,13 @@ READY := $(VENV)/.installed
 
 .PHONY: build check test lint bench wheel setup
 
-build: $(READY)
+build: setup
 	$(BIN)/mdsc build
 
-check: $(READY)
+check: setup
 	$(BIN)/mdsc check --strict
 
-test: $(READY)
+test: setup
 	$(BIN)/pytest -n auto
 
 lint: $(READY)
@@ -21,13 +21,15 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 # ROWS picks benchmarks by name: make bench ROWS="prose loop"
-bench: $(READY)
+bench: setup
 	$(BIN)/python -m benchmarks $(ROWS)
 
 wheel: $(READY)
 	$(BIN)/pip wheel --quiet --no-deps --wheel-dir build .
 
+# pip compiles what it installs, but not an editable package, and Python may be told not to.
 setup: $(READY)
+	@$(BIN)/python -m compileall -q compiler runtime
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
