@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from typing import Generic, TypeVar
 
 from mdsc.checks import markdown
@@ -37,7 +38,12 @@ class Matcher:
             yield start, (end := start + len(self.literal))
 
     def is_in(self, text: str) -> bool:
-        return bool(self.regex.search(text)) if self.regex else self.spelling in text
+        return _matches(self.regex, text) if self.regex else self.spelling in text
+
+
+@lru_cache(maxsize=2048)  # most outputs have the same text for every host
+def _matches(regex: re.Pattern[str], text: str) -> bool:
+    return bool(regex.search(text))
 
 
 def select(

@@ -4,6 +4,7 @@ This does not use a CommonMark parser, for which a list that has lost its step 1
 """
 
 import re
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -20,6 +21,7 @@ class _List(Struct):
     shift: int = 0  # how much wider the current item's number became
 
 
+@lru_cache(maxsize=64)  # most outputs have the same text for every host
 def renumber(text: str) -> str:
     lines: list[str] = []
     lists: list[_List] = []
