@@ -1,36 +1,35 @@
-"""The sections and links of compiled Markdown. The parser loads slowly, so only when needed."""
+"""The sections and links of compiled Markdown.
 
+Links take a real parser, which is loaded only to confirm that one is broken. Headings are looked
+for on every build, where loading it would take a tenth of the time.
+"""
+
+import re
 from collections.abc import Iterator
-from functools import cache, lru_cache
-from itertools import accumulate
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
+from mdsc.language.scanner import fenced
 
 Stretch = tuple[int, int]
 
-
-@cache
-def _parser(inline: bool) -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-
-    # Prompts are full of XML-like tags, and a model reads on through them as Markdown.
-    parser = MarkdownIt("commonmark", {"html": False})
-    return parser if inline else parser.disable(["inline", "text_join"])
+_HEADING = re.compile(
+    r"""^[ ]{0,3} (?P<marks>\#{1,6}) (?P<title>[ \t].*|) $
+    | (?:(?<=\n\n)|\A) (?![-*+>][ ]|[0-9]+[.)][ ]) (?P<line>\S.*) \n (?P<rule>=+|-+) [ \t]* $""",
+    re.MULTILINE | re.VERBOSE,
+)
 
 
-@lru_cache(maxsize=256)
-def headings(text: str, start: int) -> list[tuple[int, str, int]]:
-    """The level, title and offset of each heading after `start`."""
-    body = text[start:]
-    line_starts = list(accumulate((len(line) + 1 for line in body.split("\n")), initial=start))
-    tokens = _parser(inline=False).parse(body)
-    return [
-        (int(token.tag[1]), tokens[index + 1].content, line_starts[token.map[0]])
-        for index, token in enumerate(tokens)
-        if token.type == "heading_open" and token.map
-    ]
+def headings(text: str, start: int) -> Iterator[tuple[int, str, int]]:
+    """The level, title and offset of each heading after `start`, outside fences and quotes."""
+    body, position = text[start:], 0
+    for fence_start, fence_end in [*fenced(body), (len(body), 0)]:
+        for match in _HEADING.finditer(body, position, fence_start):
+            if match["marks"]:
+                title = match["title"].rstrip()
+                title = title.rstrip("#") if title.rstrip("#").endswith((" ", "\t")) else title
+                yield len(match["marks"]), title.strip(), start + match.start()
+            else:
+                yield 1 if "=" in match["rule"] else 2, match["line"].strip(), start + match.start()
+        position = fence_end
 
 
 def sections(text: str, start: int, title: str) -> list[Stretch]:
@@ -50,7 +49,10 @@ def sections(text: str, start: int, title: str) -> list[Stretch]:
 
 def links(text: str) -> Iterator[str]:
     """The targets of links and images, leaving out those in code."""
-    for block in _parser(inline=True).parse(text):
+    from markdown_it import MarkdownIt
+
+    # Prompts are full of XML-like tags, and a model reads on through them as Markdown.
+    for block in MarkdownIt("commonmark", {"html": False}).parse(text):
         for token in block.children or ():
             if token.type in ("link_open", "image"):
                 yield str(token.attrs.get("href") or token.attrs.get("src") or "")

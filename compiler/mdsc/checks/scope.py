@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Generic, TypeVar
 
 from mdsc.checks import markdown
+from mdsc.checks.literals import required_literals
 from mdsc.checks.markdown import Stretch
 from mdsc.diagnostics import Diagnostic, suggest
 from mdsc.project import globs
@@ -43,7 +44,7 @@ class Matcher:
 
 @lru_cache(maxsize=2048)  # most outputs have the same text for every host
 def _matches(regex: re.Pattern[str], text: str) -> bool:
-    return bool(regex.search(text))
+    return any(map(text.__contains__, required_literals(regex))) and bool(regex.search(text))
 
 
 def select(
