@@ -115,3 +115,11 @@ def test_doctor_finds_a_gate_that_cannot_start(folder):
     assert (problem.code, problem.location.text.strip()) == ("no-program", "- ./lint.sh")
     (repo / "lint.sh").chmod(0o755)
     assert examine(repo.path) == []
+
+
+def test_commands_and_hooks_agree_that_an_empty_git_folder_is_no_repository(folder):
+    repo = Repo.declare(folder, item("W1"))
+    (repo / "vendor/.git").mkdir(parents=True)
+    inside = Repo(repo / "vendor")
+    assert inside.next() == "run W1"
+    assert "run W1" in context(inside)

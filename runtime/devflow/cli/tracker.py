@@ -9,7 +9,8 @@ from typing import NoReturn, TextIO
 
 import click
 
-from devflow.tracker import conventions, facts, repository, resolution, selection, state
+from devflow import repository
+from devflow.tracker import conventions, facts, resolution, selection, state
 
 _json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 

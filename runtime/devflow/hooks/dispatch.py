@@ -6,11 +6,10 @@ Handlers import what they need when they run: a hook's time is nearly all start-
 import contextlib
 import importlib
 import sys
-from pathlib import Path
 
+from devflow import repository
 from devflow.hooks.protocol import Call, Handler, Reply
 from devflow.hooks.secret_check import deny_secret_write
-from devflow.tracker import repository
 
 
 def _tracker_setup(call: Call) -> Reply:
@@ -21,20 +20,12 @@ def _tracker_setup(call: Call) -> Reply:
 
 def _workflow(name: str, *, shell_only: bool = False) -> Handler:
     def handle(call: Call) -> Reply | None:
-        if (shell_only and not call.command) or not _in_devflow_project(call.cwd):
+        if (shell_only and not call.command) or not repository.uses_workflow(call.cwd):
             return None
         handler: Handler = getattr(importlib.import_module("devflow.workflow.hooks"), name)
         return handler(call)
 
     return handle
-
-
-def _in_devflow_project(cwd: Path) -> bool:
-    """The same test as in the shell gate, for the folder that the payload names."""
-    top = repository.root(cwd)
-    if top is None or top == Path.home().resolve():
-        return False
-    return (top / ".devflow/changes").is_dir() or (top / ".devflow/local/origin").is_file()
 
 
 HANDLERS: dict[str, list[Handler]] = {

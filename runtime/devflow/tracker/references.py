@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from devflow import repository
 from devflow.scrub import scrub
-from devflow.tracker import facts, history, repository
+from devflow.tracker import facts, history
 from devflow.tracker.resolution import Resolution
 
 MOST_REFS = 50

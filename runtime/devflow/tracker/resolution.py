@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import yaml
 
-from devflow import home
-from devflow.tracker import conventions, facts, history, repository, selection, state
+from devflow import home, repository
+from devflow.tracker import conventions, facts, history, selection, state
 
 CONFIG = ".devflow/config.yaml"
 _COMMITS = 200

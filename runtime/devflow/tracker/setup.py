@@ -4,8 +4,8 @@ import json
 import os
 from pathlib import Path
 
-from devflow import files, home
-from devflow.tracker import repository, selection, state
+from devflow import files, home, repository
+from devflow.tracker import selection, state
 
 MOST_ATTEMPTS = 5
 _FRESH_SESSIONS = ("startup", "clear")
@@ -36,8 +36,8 @@ def _directive(cwd: Path, source: str) -> str | None:
     attempts = _attempts()
     if attempts >= MOST_ATTEMPTS or source not in _FRESH_SESSIONS:
         return None
-    root = repository.root(cwd)
-    if root is None or root == Path.home().resolve() or state.claim_is_live():
+    root = repository.project_root(cwd)
+    if root is None or state.claim_is_live():
         return None
     provider = selection.chosen()
     if provider is None or not provider.keyed:

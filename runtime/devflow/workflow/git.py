@@ -1,12 +1,11 @@
 """What git knows about a checkout. Nothing in `.devflow/` counts as a change."""
 
-import os
 import shutil
-import subprocess
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+from devflow import repository
 from devflow.workflow.refusals import refusal
 
 
@@ -20,19 +19,11 @@ class Checkout(NamedTuple):
 def git(top: Path, *arguments: str, check: bool = True, **variables: str) -> str:
     """Git's output. A failure is a refusal, or without `check` the empty string."""
     try:
-        result = subprocess.run(
-            ["git", "--no-optional-locks", *arguments],
-            cwd=top,
-            env=os.environ | variables,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-        )
-    except OSError as error:
-        raise refusal("git", f"cannot run git: {error.strerror}", "install git") from None
-    if result.returncode and check:
-        reason = " ".join(result.stderr.decode(errors="replace").split())
-        raise refusal("git", f"git failed: {reason}", "check that `git status` works here")
-    return "" if result.returncode else result.stdout.decode(errors="replace").rstrip("\n")
+        return repository.git(top, *arguments, **variables)
+    except repository.GitError as error:
+        if check:
+            raise refusal("git", str(error), "check that `git status` works here") from None
+        return ""
 
 
 def inspect(top: Path, worktree: str = "") -> Checkout:

@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from devflow.repository import POINTER, project_root
 from devflow.workflow.refusals import refusal
 
 LOCK_SECONDS = 5
-POINTER = ".devflow/local/origin"
 
 
 class Project(NamedTuple):
@@ -19,9 +19,8 @@ class Project(NamedTuple):
     @classmethod
     def around(cls, cwd: Path) -> "Project":
         """The repository around a folder, whether or not it is a devflow project yet."""
-        cwd = cwd.resolve()
-        top = next((each for each in (cwd, *cwd.parents) if (each / ".git").exists()), None)
-        if top is None or top == Path.home().resolve():
+        top = project_root(cwd)
+        if top is None:
             hint = "run this in a git repository other than your home folder, or `git init` first"
             raise refusal("no-repository", "this folder is not in a project's repository", hint)
         if not (top / POINTER).is_file():

@@ -4,11 +4,12 @@ import shlex
 from itertools import count
 from pathlib import Path
 
+from devflow.repository import POINTER
 from devflow.workflow import events, git
 from devflow.workflow.commands import Result, columns
 from devflow.workflow.commands.changes import moved
 from devflow.workflow.history import Progress
-from devflow.workflow.project import POINTER, Project, local_folder
+from devflow.workflow.project import Project, local_folder
 from devflow.workflow.refusals import Unmet, bad_usage, refusal
 from devflow.workflow.schema import Item, overlap
 from devflow.workflow.snapshot import Snapshot
