@@ -27,17 +27,18 @@ class Result(Struct, frozen=True):
 
 
 class _WatchfulTree(Tree):
-    """Remembers the bytes of each source. File times are too coarse to show every edit."""
+    """Remembers the text of each source. File times are too coarse to show every edit."""
 
     def __init__(self, root: StrPath) -> None:
         super().__init__(root)
-        self.contents: dict[str, bytes] = {}
+        self.contents: dict[str, str] = {}
         self.just_read: set[str] = set()
 
     def source(self, name: str) -> Source:
-        self.contents[name] = self.read(name, limits.SOURCE_BYTES)
+        source = super().source(name)
+        self.contents[name] = source.text
         self.just_read.add(name)
-        return Source.decode(name, self.contents[name])
+        return source
 
     def changed(self, names: Iterable[str]) -> set[str]:
         earlier = (self.contents.keys() & names) - self.just_read
@@ -46,8 +47,8 @@ class _WatchfulTree(Tree):
 
     def _is_unchanged(self, name: str) -> bool:
         try:
-            return self.read(name, limits.SOURCE_BYTES) == self.contents[name]
-        except OSError:
+            return super().source(name).text == self.contents[name]
+        except (OSError, MdsError):
             return False
 
 
