@@ -84,13 +84,14 @@ class Project:
         """Build in memory. Problems are in the result's `diagnostics`; nothing is raised."""
         return Pipeline(self, only=only, check=check).run(progress=progress)
 
-    def remove(self, *, force: bool = False) -> Changes:
+    def remove(self, *, force: bool = False, keep_edited: bool = False) -> Changes:
         """Take away what this project wrote for `hosts`; with none given, all that it wrote.
 
         Its entries in shared settings go too. Nothing is compiled. Raises MdsError, and removes
-        nothing, if a file was edited and `force` is not set.
+        nothing, if a file was edited, unless `force` removes that too or `keep_edited` leaves it
+        to its editor. The result's `conflicts` name such files.
         """
-        return Pipeline(self).remove(force)
+        return Pipeline(self).remove(force, keep_edited)
 
 
 class Pipeline:
@@ -148,11 +149,12 @@ class Pipeline:
         found = [*self.declarations.diagnostics, *combine(self.editions), *self.made.diagnostics]
         return Build(self, merge(filter(self.is_wanted, found)), rendered)
 
-    def remove(self, force: bool) -> Changes:
+    def remove(self, force: bool, keep_edited: bool) -> Changes:
         self.declarations = declarations = self._load()
         self._find_out(declarations)
         hosts = [] if "all" in self.project.hosts else self.project.hosts
-        return self.writer.remove(Scope({"host": hosts} if hosts else {}, strict=True), force)
+        scope = Scope({"host": hosts} if hosts else {}, strict=True)
+        return self.writer.remove(scope, force, keep_edited)
 
     def _load(self) -> Declarations:
         project = self.project
@@ -293,9 +295,9 @@ class Build:
         """Bring `out` up to date. Raises MdsError, and writes nothing, if there are blockers."""
         return self._writer().write(self.pipeline.files, self.scope, force)
 
-    def compare(self) -> Changes:
+    def compare(self, *, force: bool = False) -> Changes:
         """What `write` would change."""
-        return self._writer().compare(self.pipeline.files, self.scope)
+        return self._writer().compare(self.pipeline.files, self.scope, force)
 
     def _writer(self) -> Writer:
         if self.blockers:

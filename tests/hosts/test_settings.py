@@ -113,3 +113,22 @@ def test_settings_that_a_link_leads_out_of_out_are_refused(folder):
     (folder / SETTINGS).symlink_to(folder / "elsewhere.json")
     folder.mdsc("build", "--host", "claude", "--force", status=1)
     assert folder.read("elsewhere.json") == "{}"
+
+
+def test_a_removal_can_leave_an_edited_file_to_its_editor(folder, home):
+    kit = declare(folder, FILES, f"name: kit\n{HOOK}")
+    build(kit, "claude", scope="user").write()
+    Folder(home).write({".claude/agents/a.md": "Mine now.\n"})
+    project = mdsc.Project.load(kit.path, scope="user")
+    with pytest.raises(mdsc.MdsError, match="it was edited"):
+        project.remove()
+    changes = project.remove(keep_edited=True)
+    assert [each.file for each in changes.conflicts] == [str(home / ".claude/agents/a.md")]
+    assert Folder(home).files() == {".claude/agents/a.md": "Mine now.\n"}
+
+
+def test_a_forced_comparison_gets_past_a_damaged_manifest(folder):
+    declare(folder, FILES | {"dist/.mdsc-manifest.json": "{"}, HOOK)
+    with pytest.raises(mdsc.MdsError, match="damaged"):
+        build(folder, "claude").compare()
+    assert ".claude/agents/a.md" in build(folder, "claude").compare(force=True).written

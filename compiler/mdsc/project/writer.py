@@ -63,11 +63,11 @@ class Writer:
         changes.manifest_differs = changes.manifest != old or not self._last[0]
         return changes
 
-    def remove(self, scope: Scope, force: bool = False) -> Changes:
+    def remove(self, scope: Scope, force: bool = False, keep_edited: bool = False) -> Changes:
         """Take away what this project wrote within a scope, and the manifest if that is all."""
         if not any(map(os.path.lexists, (self._manifest, self._journal_path))):
             return Changes()
-        changes = self.write({}, scope, force)
+        changes = self.write({}, scope, force, keep_edited)
         with self._explained(), self._locked():
             for path, data in changes.merged.items():
                 if data.strip() == b"{}" and path not in self._links:
@@ -78,12 +78,20 @@ class Writer:
                 disk.remove(self._manifest)
         return changes
 
-    def write(self, files: Mapping[str, File], scope: Scope, force: bool = False) -> Changes:
-        """Raises MdsError, with nothing changed, if any file stands in the way."""
+    def write(
+        self, files: Mapping[str, File], scope: Scope, force: bool = False, spare: bool = False
+    ) -> Changes:
+        """Raises MdsError, with nothing changed, if any file stands in the way.
+
+        `spare` is for removals: an edited file stays, and is no longer this project's.
+        """
         with self._explained(), self._locked():
             changes = self.compare(files, scope, force)
-            if problems := changes.errors + ([] if force else changes.conflicts):
+            if problems := changes.errors + ([] if force or spare else changes.conflicts):
                 raise MdsError(*problems)
+            if spare:
+                edited = {each.file for each in changes.conflicts}
+                changes.removed = [p for p in changes.removed if str(self.out / p) not in edited]
             self._verified = {}
             self._recover()
             if changes.written or changes.removed or changes.manifest_differs:
