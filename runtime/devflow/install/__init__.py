@@ -1,0 +1,1 @@
+"""Putting the kit into a home folder, examining it there, and taking it out again."""
