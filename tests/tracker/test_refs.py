@@ -37,7 +37,19 @@ def test_branch_names_without_a_reference(machine):
 
     assert branch("word " * 20) == "feature/" + "-".join(["word"] * 8)
     assert branch("Rotate ghp_" + "a1B2" * 9) == "feature/rotate"
+    assert branch("Export—CSV") == "feature/export-csv"
     assert re.fullmatch(r"task-\d{4}-\d\d-\d\d_\d{4}", branch("日本語"))
+
+
+@pytest.mark.parametrize(
+    ("provider", "title", "branch"),
+    [("github", "404 page", "task-404-page"), ("linear", "Proj 2 plan", "task-proj-2-plan")],
+)
+def test_a_title_never_reads_back_as_a_reference(machine, provider, title, branch):
+    name = machine.select(provider).json("refs", "--title", title)["branch"]
+    assert name == f"feature/{branch}"
+    machine.repository.git("switch", "--create", name)
+    assert machine.json("refs", "--from-branch")["refs"] == []
 
 
 @given(st.text())

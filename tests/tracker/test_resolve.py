@@ -85,6 +85,7 @@ def test_precedence(machine, config, commits, selected, expected):
         ("tracker: [jira]", "unknown tracker provider"),
         ("tracker: [jira", "tracker configuration unreadable"),
         ("jira", "tracker configuration unreadable"),
+        ("tracker: jira\ntracker: github", "tracker configuration unreadable"),
         pytest.param("[" * 200_000, "tracker configuration unreadable", id="deep"),
     ],
 )

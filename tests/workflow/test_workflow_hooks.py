@@ -123,3 +123,17 @@ def test_commands_and_hooks_agree_that_an_empty_git_folder_is_no_repository(fold
     inside = Repo(repo / "vendor")
     assert inside.next() == "run W1"
     assert "run W1" in context(inside)
+
+
+def test_a_deny_after_a_hash_sign_on_its_line_still_denies(folder):
+    pitfall = "{id: npm, trap: 'See #12', instead: Use pnpm., deny: npm}"
+    repo = Repo.declare(folder).write(
+        {".devflow/pitfalls.yaml": f"format: 1\npitfalls: [{pitfall}]"}
+    )
+    assert shell(repo, "pre-tool", "npm install")["permissionDecision"] == "deny"
+
+
+def test_advice_is_given_even_if_the_hit_cannot_be_recorded(folder):
+    repo = Repo.declare(folder).write({".devflow/local": "not a folder"})
+    answer = shell(repo, "tool-failed", "git commit", error="Terminal is dumb")
+    assert "git commit -m" in answer["additionalContext"]

@@ -83,7 +83,7 @@ def refs(
     tracker = resolution.resolve(cwd)
     words = references.split(given)
     if from_branch:
-        words += references.in_branch(cwd, tracker)
+        words += references.in_branch(repository.branch(cwd), tracker)
     if from_commits is not None:
         words += references.in_commits(cwd, from_commits, tracker)
     parsed = references.parse(words, tracker, own)

@@ -61,15 +61,15 @@ def in_commits(folder: Path, revisions: str, tracker: Resolution) -> list[str]:
     return [ref for ref in found if not _is_foreign(ref, tracker)]
 
 
-def in_branch(folder: Path, tracker: Resolution) -> list[str]:
-    """The reference that `branch_name` put into the current branch's name, if there is one."""
+def in_branch(name: str, tracker: Resolution) -> list[str]:
+    """The reference that `branch_name` put into a branch's name, if there is one."""
     key = tracker.value("key")
     number = "(?P<n>[0-9]+)"
     token = re.escape(_template(tracker, "branch-token")).replace(r"\{", "{").replace(r"\}", "}")
     token = facts.fill(token, ref=f"{key}-{{n}}", key=key)
     token = token.replace("{n}", number, 1).replace("{n}", "(?P=n)")
     flags = re.IGNORECASE if tracker.provider.facts["uppercase_refs"] else re.NOFLAG
-    found = re.match(rf"(?:[^/]+/)+{token}(?:-|\Z)", repository.branch(folder), flags)
+    found = re.match(rf"(?:[^/]+/)+{token}(?:-|\Z)", name, flags)
     if not found:
         return []
     ref = tracker.provider.parse(f"{key}-{found['n']}" if key else found["n"])
@@ -78,7 +78,10 @@ def in_branch(folder: Path, tracker: Resolution) -> list[str]:
 
 def branch_name(kind: str, title: str, ref: str | None, tracker: Resolution) -> str:
     token = _render(_template(tracker, "branch-token"), ref) if ref and _has_number(ref) else ""
-    name = "-".join(filter(None, (token, _slug(title))))
+    slug = _slug(title)
+    if not token and in_branch(f"{kind}/{slug}", tracker):
+        token = "task"  # or the pull request for "404 page" would close issue 404
+    name = "-".join(filter(None, (token, slug)))
     return f"{kind}/{name}" if name else time.strftime("task-%Y-%m-%d_%H%M")
 
 
@@ -114,6 +117,7 @@ def _render(template: str, ref: str) -> str:
 def _slug(title: str) -> str:
     # A branch name gets pushed, so it is as public as a posted body.
     text = re.sub(r"\[REDACTED:[a-z-]+\]", " ", scrub(title).text)
+    text = re.sub(r"[\u2010-\u2015]", " ", text)  # a dash parts words, as a hyphen does
     text = unicodedata.normalize("NFKD", text.casefold()).encode("ascii", "ignore").decode()
     slug = "-".join(re.findall("[a-z0-9]+", text))
     if len(slug) > _MOST_SLUG:

@@ -92,6 +92,9 @@ def _load(content: bytes) -> object:
         depth -= isinstance(event, yaml.CollectionEndEvent)
         if depth > _MOST_CONFIG_DEPTH:
             raise ValueError("nested too deeply")
+    top = yaml.compose(content, facts.YamlLoader)
+    if isinstance(top, yaml.MappingNode) and sum(k.value == "tracker" for k, _ in top.value) > 1:
+        raise ValueError("two trackers")  # PyYAML would take the last in silence
     return yaml.load(content, facts.YamlLoader)
 
 

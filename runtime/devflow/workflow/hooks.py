@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from devflow.hooks.protocol import Call, Reply
@@ -32,7 +33,7 @@ def pre_tool(call: Call) -> Reply | None:
     project = Project.find(call.cwd)
     # This runs before every shell command, and only a project's own pitfalls can deny one.
     own = project.folder / "pitfalls.yaml"
-    if not own.is_file() or not re.search(rb"(?m)^[^#\n]*deny", own.read_bytes()):
+    if not own.is_file() or not re.search(rb"(?m)^(?![ \t]*#).*deny", own.read_bytes()):
         return None
     matched = _matching(project, lambda pitfall: pitfall.deny, call.command)
     return Reply(deny=_advice(matched)) if matched else None
@@ -46,7 +47,7 @@ def tool_failed(call: Call) -> Reply | None:
     from devflow.workflow.events import PitfallHit
     from devflow.workflow.journal import Journal
 
-    with project.lock():
+    with suppress(MdsError, OSError), project.lock():  # the advice matters more than the count
         journal = Journal(project)
         if not journal.errors:
             journal.append("", [PitfallHit(each.id) for each in matched])
