@@ -1,4 +1,4 @@
-"""`devflow status`, `render run` and a hook, on a large change with a long history."""
+"""`devflow status`, `render run` and the hooks, on a large change with a long history."""
 
 import json
 import subprocess
@@ -84,6 +84,16 @@ def rows(scratch: Path) -> Iterator[Row]:
         ours, theirs = medians(partial(command, cwd=long), partial(command, cwd=usual), rounds=5)
         yield Row(f"{work}, {10 * EVENTS:,} events", f"{EVENTS:,} events", ours, theirs, 10)
 
-    payload = {"cwd": str(usual), "tool_name": "Bash", "tool_input": {"command": "ls"}}
-    hook = partial(run, "devflow", "hook", "pre-tool", input=json.dumps(payload).encode())
-    yield against_startup("devflow hook pre-tool, in that project", hook, 2)
+    shell = {"tool_name": "Bash", "tool_input": {"command": "ls"}}
+    yield hook_row(usual, "pre-tool", "nothing denied", **shell)
+    yield hook_row(usual, "tool-failed", "no pitfall matches", **shell, error="ls: no such file")
+    yield hook_row(usual, "session-start", "the hand-off", source="startup")
+    yield hook_row(usual, "stop", "nothing changed")
+    (usual / "src/part1.py").write_text("PART = 0\n")
+    yield hook_row(usual, "stop", "asks for a note")
+
+
+def hook_row(top: Path, event: str, case: str, **payload: object) -> Row:
+    text = json.dumps({"cwd": str(top), **payload}).encode()
+    hook = partial(run, "devflow", "hook", event, input=text)
+    return against_startup(f"devflow hook {event}, in that project: {case}", hook, 2)

@@ -81,7 +81,9 @@ def test_stop_asks_once_for_a_finish_or_a_pause(folder):
     repo.edit()
     assert "devflow finish --pause" in fire(repo, "stop")["reason"]
     assert fire(repo, "stop", stop_hook_active=True) is None
-    repo.call("finish --pause --note Halfway")
+    repo.call("gate run")
+    assert fire(repo, "stop")["decision"] == "block"
+    repo.call("finish --pause --note", '"type":"gate.ran"')
     assert fire(repo, "stop") is None
     repo.edit()
     assert fire(repo, "stop")["decision"] == "block"

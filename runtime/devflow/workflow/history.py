@@ -34,6 +34,9 @@ class Progress(Struct):
     def landed(self) -> bool:
         return self.state in ("done", "merged") and not self.unmerged
 
+    def has_changes(self, fingerprint: str) -> bool:
+        return bool(self.files) or not self.start or self.start.fingerprint != fingerprint
+
 
 class Round(NamedTuple):
     audit: events.AuditApplied
@@ -56,6 +59,13 @@ class History(Struct):
     answers: dict[str, str] = field(default_factory=dict)
     notes: dict[str, events.Note] = field(default_factory=dict)  # each item's last, oldest first
     hits: Counter[str] = field(default_factory=Counter)
+
+    def held(self) -> dict[str, events.DecisionOpened]:
+        """Items and scopes, each with the oldest open decision that holds it."""
+        return {name: each for each in reversed(self.open_decisions()) for name in each.holds}
+
+    def open_decisions(self) -> list[events.DecisionOpened]:
+        return [each for each in self.decisions.values() if each.id not in self.answers]
 
     def apply(self, event: events.Event) -> None:
         if isinstance(event, events.GateRan):

@@ -58,16 +58,26 @@ def stop(call: Call) -> Reply | None:
     project = Project.find(call.cwd)
     if call.stop_active or not project.journal.exists():
         return None
+    from devflow.workflow.journal import Journal
+
+    # This runs after every turn, so the journal and git decide before any YAML is read.
+    journal = Journal(project, gate_runs=False)
+    if not (active := journal.active):
+        return None
+    name, start = active
+    history = journal.changes[name]
+    if start.item in history.held():
+        return None
+    from devflow.workflow import git
+
+    fingerprint, note = git.fingerprint(project.top), history.notes.get(start.item)
+    noted = note is not None and note.fingerprint == fingerprint
+    if noted or not history.items[start.item].has_changes(fingerprint):
+        return None
     from devflow.workflow.store import Store
 
-    change = Store(project).active
-    if change is None:
-        return None
-    now = change.now
-    if not now.active or now.active.id in now.held or not now.has_changes(now.active):
-        return None
-    note = now.history.notes.get(now.active.id)
-    if note and note.fingerprint == now.checkout.fingerprint:
+    now = Store(project, journal).change(name).now
+    if not now.active:  # work.yaml has lost it, so neither command would work
         return None
     pause = now.command('finish --pause --note "where you are, and what is next"')
     return Reply(

@@ -86,9 +86,7 @@ class Snapshot:
         return progress.state == "dropped" or (progress.landed and self.clear(name))
 
     def has_changes(self, item: Item) -> bool:
-        progress = self.progress(item.id)
-        start = progress.start and progress.start.fingerprint
-        return bool(progress.files) or start != self.checkout.fingerprint
+        return self.progress(item.id).has_changes(self.checkout.fingerprint)
 
     # Gates
 
@@ -132,13 +130,11 @@ class Snapshot:
 
     @cached_property
     def open_decisions(self) -> list[DecisionOpened]:
-        decisions = self.history.decisions.values()
-        return [each for each in decisions if each.id not in self.history.answers]
+        return self.history.open_decisions()
 
     @cached_property
     def held(self) -> dict[str, DecisionOpened]:
-        """Items and scopes, each with the oldest decision that holds it."""
-        return {name: each for each in reversed(self.open_decisions) for name in each.holds}
+        return self.history.held()
 
     # Scopes
 

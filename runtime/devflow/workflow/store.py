@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from devflow.workflow import git, validation
-from devflow.workflow.events import Event, Started
+from devflow.workflow.events import Event
 from devflow.workflow.journal import Journal
 from devflow.workflow.pitfalls import read_pitfalls
 from devflow.workflow.project import Project
@@ -21,9 +21,9 @@ from mdsc.diagnostics import Diagnostic, MdsError, merge
 class Store:
     """One reading of what all changes share."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, journal: Journal | None = None) -> None:
         self.project = project
-        self.journal = Journal(project)
+        self.journal = journal or Journal(project)
         reader = Reader(project)
         self.config = reader.yaml(project.folder / "config.yaml", Config())
         self.pitfalls = read_pitfalls(reader)
@@ -66,17 +66,8 @@ class Store:
     @property
     def active(self) -> "Change | None":
         """The change that has an item active in this checkout."""
-        for name, start, active in self.under_way():
-            if active and start.worktree == self.project.worktree:
-                return self.changes[name]
-        return None
-
-    def under_way(self) -> Iterator[tuple[str, Started, bool]]:
-        """Each change's active and unmerged items, and whether they are active."""
-        for name in self.project.changes():
-            for progress in self.journal.changes[name].items.values():
-                if progress.start and (progress.state == "active" or progress.unmerged):
-                    yield name, progress.start, progress.state == "active"
+        active = self.journal.active
+        return self.changes[active[0]] if active else None
 
 
 class Change:

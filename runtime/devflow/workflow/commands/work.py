@@ -32,7 +32,7 @@ def start(cwd: Path, id: str | None = None, change: str | None = None) -> Result
         for obstacle in now.obstacles(item):
             hint = f"follow `{now.command('status')}`"
             unmet.add("not-ready", f"{item.id} is not ready: {obstacle}", hint)
-        for name, other, active in loaded.store.under_way():
+        for name, other, active in loaded.store.journal.under_way():
             if active and not other.worktree:
                 hint = "finish it, or `devflow work stop` it"
                 unmet.add("busy", f"{other.item} of {name} is active in this checkout", hint)
@@ -212,7 +212,7 @@ def _side_by_side(loaded: Change, most: int) -> list[Item]:
     now = loaded.valid()
     taken = [
         now.items[other.item].paths if name == now.name else other.paths
-        for name, other, _ in loaded.store.under_way()
+        for name, other, _ in loaded.store.journal.under_way()
     ]
     picked: list[Item] = []
     for item in now.ready:
