@@ -3,10 +3,16 @@
 import click
 
 from devflow.cli._install import can_ask, clear_errors, report, shown
-from devflow.cli.tracker import _provider_id
 from devflow.install import hosts, surroundings
 from devflow.tracker import facts, selection
 from mdsc.diagnostics import count
+
+
+def _valid_tracker(value: str) -> str:
+    try:
+        return selection.validate(value)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from error
 
 
 @click.command("init")
@@ -18,7 +24,7 @@ from mdsc.diagnostics import count
     metavar="HOST",
     help=f"Install for this host too: {', '.join(hosts.KNOWN)}, or all. Repeat it for several.",
 )
-@click.option("--tracker", metavar="ID", callback=_provider_id, help="Select this issue tracker.")
+@click.option("--tracker", metavar="ID", type=_valid_tracker, help="Select this issue tracker.")
 @click.option("--recommended", is_flag=True, help="Ask nothing; keep saved choices.")
 @click.option("--reset", is_flag=True, help="Forget the saved tracker, which gives github.")
 @click.option("--dry-run", is_flag=True, help="List what would change, and change nothing.")
@@ -72,10 +78,7 @@ def _ask_for_tracker(default: str) -> str:
     numbered = {str(number): id for number, id in enumerate(selection.provider_ids(), 1)}
 
     def convert(answer: str) -> str:
-        try:
-            return selection.validate(numbered.get(answer.strip(), answer.strip()))
-        except ValueError as error:
-            raise click.UsageError(str(error)) from error
+        return _valid_tracker(numbered.get(answer.strip(), answer.strip()))
 
     click.echo("Which issue tracker do you use?")
     click.echo(f"Current setting: {selection.saved()}")

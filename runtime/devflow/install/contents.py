@@ -19,7 +19,7 @@ _INSTALLED = "installed-files.json"
 _REFERENCES = "references"
 _REFERENCES_IN_KIT = "skills/git/references/"
 
-# The writer's own hints speak to the author of a project.
+# The writer's own words speak to the author of a project.
 _REPLACE = "`devflow init --force` replaces it, and keeps a backup beside it"
 _HINTS = {
     "edited-output": _REPLACE,
@@ -63,12 +63,12 @@ class Contents:
     def compare(self, *, force: bool = False) -> Difference:
         found = Difference([], [], [], [])
         for build in self._builds:
-            with _hinted():
+            with _reworded():
                 changes = build.compare(force=force)
             found.written.extend(build.out / path for path in changes.written)
             found.removed.extend(build.out / path for path in changes.removed)
-            found.conflicts.extend(map(_with_hint, changes.conflicts))
-            found.errors.extend(changes.errors)
+            found.conflicts.extend(map(_for_user, changes.conflicts))
+            found.errors.extend(map(_for_user, changes.errors))
         return found
 
     def plan(self, *, force: bool = False) -> Difference:
@@ -87,7 +87,7 @@ class Contents:
             in_the_way = {Path(each.file) for each in changes.conflicts if each.file}
             in_the_way -= {build.out / path for path in changes.merged}  # settings stay in place
             backups += [files.set_aside(path, "yours") for path in sorted(in_the_way)]
-            with _hinted():
+            with _reworded():
                 build.write(force=force)
         return backups
 
@@ -101,7 +101,7 @@ class Removal(NamedTuple):
 def remove(hosts: Collection[str] = ()) -> Removal:
     """Take away the files of these hosts; with none given, every file. Edited ones stay."""
     done = Removal([], [], [])
-    with _copying({}) as references, _hinted():
+    with _copying({}) as references, _reworded():
         for project in [_for_hosts(hosts), *([] if hosts else [references])]:
             changes = project.remove(keep_edited=True)
             assert project.out
@@ -133,12 +133,13 @@ def _copying(references: dict[str, bytes]) -> Iterator[mdsc.Project]:
 
 
 @contextmanager
-def _hinted() -> Iterator[None]:
+def _reworded() -> Iterator[None]:
     try:
         yield
     except MdsError as error:
-        raise MdsError(*map(_with_hint, error.diagnostics)) from None
+        raise MdsError(*map(_for_user, error.diagnostics)) from None
 
 
-def _with_hint(problem: Diagnostic) -> Diagnostic:
-    return replace(problem, hint=_HINTS.get(problem.code, problem.hint))
+def _for_user(problem: Diagnostic) -> Diagnostic:
+    message = problem.message.replace("`out`", "the folder that devflow installs into")
+    return replace(problem, message=message, hint=_HINTS.get(problem.code, problem.hint))
