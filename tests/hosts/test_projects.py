@@ -142,3 +142,13 @@ def test_a_rebuild_equals_a_cold_build(folder):
         folder.write(edit)
         warm, cold = pipeline.run(list(edit)), build(folder, "all")
         assert (warm.files, warm.diagnostics) == (cold.files, cold.diagnostics)
+
+
+@pytest.mark.parametrize("text", ["", "# To do\n", "{}\n"])
+def test_an_empty_host_file_is_an_error(folder, text):
+    declare(
+        folder, {"agents/a.mds": prompt(), "acme.yaml": text}, "custom_hosts: {acme: acme.yaml}"
+    )
+    error = folder.mdsc("build", "--host", "acme", status=1).stderr
+    assert error.startswith("acme.yaml")
+    assert "the file of the host `acme` is empty" in error

@@ -132,3 +132,43 @@ def test_a_forced_comparison_gets_past_a_damaged_manifest(folder):
     with pytest.raises(mdsc.MdsError, match="damaged"):
         build(folder, "claude").compare()
     assert ".claude/agents/a.md" in build(folder, "claude").compare(force=True).written
+
+
+@pytest.mark.parametrize("host", ["claude", "cursor"])
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (": 5", ": 9"),
+        ('"matcher": "', '"matcher": "Read|'),
+        ('"sh ', '"bash -x '),
+        (".sh", ".sh -v"),
+    ],
+)
+def test_an_edited_hook_is_never_doubled(folder, host, old, new):
+    name = SETTINGS if host == "claude" else "dist/.cursor/hooks.json"
+    build(declare(folder, FILES | {SETTINGS: json.dumps(THEIRS)}, HOOK), host).write()
+    built = folder.read(name)
+    folder.write({name: built.replace(old, new)})
+    with pytest.raises(mdsc.MdsError, match="was edited after it was built"):
+        build(folder, host).write()
+    assert folder.read(name) == built.replace(old, new)
+    build(folder, host).write(force=True)
+    assert folder.read(name) == built
+
+
+def test_a_command_added_to_our_group_survives_force(folder):
+    build(declare(folder, FILES, HOOK), "claude").write()
+    settings, mine = json.loads(folder.read(SETTINGS)), {"command": "sh hooks/mine.sh"}
+    [ours] = settings["hooks"]["PreToolUse"]
+    edited = ours | {"hooks": [mine, *ours["hooks"]]}
+    folder.write({SETTINGS: json.dumps({"hooks": {"PreToolUse": [edited]}})})
+    build(folder, "claude").write(force=True)
+    entries = json.loads(folder.read(SETTINGS))["hooks"]["PreToolUse"]
+    assert entries == [ours, ours | {"hooks": [mine]}]
+
+
+def test_a_deleted_hook_comes_back_beside_the_users_own(folder):
+    build(declare(folder, FILES, HOOK), "claude").write()
+    folder.write({SETTINGS: folder.read(SETTINGS).replace("guard.sh", "mine.sh")})
+    build(folder, "claude").write()
+    assert len(json.loads(folder.read(SETTINGS))["hooks"]["PreToolUse"]) == 2

@@ -123,6 +123,9 @@ class Catalog:
         """A host's keys over those that it inherits. A project's file may change a built-in one."""
         is_own = id in self._own and id not in heirs
         document = self._own[id] if is_own else _built_in(id)
+        if document.data in (None, {}):
+            hint = "start from another host with `extends: claude`, or see `mdsc schema host`"
+            raise Place(document).fail("config", f"the file of the host `{id}` is empty", hint)
         if not isinstance(document.data, dict):
             document.convert(HostFile)
         parent = document.data.get("extends") or (id if is_own and id in BUILT_IN else None)

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
 from msgspec import Struct
@@ -10,6 +11,9 @@ from msgspec import Struct
 from mdsc.diagnostics import Diagnostic, Location, MdsError, Source
 from mdsc.documents import read_json
 from mdsc.project.manifest import Claim, digest
+
+_SCRIPT = re.compile(r"(?<!\S)\S*/[\w-]+\.\w+(?!\S)")
+_Mark = tuple[tuple[str, ...], str]  # an entry's keys and digest
 
 
 class Setting(Struct, frozen=True):
@@ -51,7 +55,7 @@ class SharedFile:
     def update(
         self, wanted: list[Setting], ours: list[Claim], kept: list[Claim]
     ) -> list[Diagnostic]:
-        """Replace `ours` by `wanted`. Returns a conflict for each value of someone else's."""
+        """Replace `ours` by `wanted`. Returns a conflict for each foreign or edited value."""
         conflicts = []
         owned = {(claim.keys, claim.sha256) for claim in ours}
         staying = {(each.keys, _digest(each.value)) for each in wanted}
@@ -61,7 +65,8 @@ class SharedFile:
             if setting.is_item:
                 if not isinstance(items := holder.setdefault(key, []), list):
                     raise self._refusal(f"`{'.'.join(setting.keys)}` is not a list")
-                items += [] if setting.value in items else [setting.value]
+                if setting.value not in items:
+                    conflicts += self._add_item(setting, items, owned, staying)
                 continue
             old = holder.get(key, setting.value)
             if old != setting.value and (setting.keys, _digest(old)) not in owned:
@@ -75,6 +80,30 @@ class SharedFile:
             if (claim.keys, claim.sha256) not in staying and not is_needed:
                 self._remove(claim)
         return conflicts
+
+    def _add_item(
+        self, setting: Setting, items: list[Any], owned: set[_Mark], staying: set[_Mark]
+    ) -> list[Diagnostic]:
+        """It takes the place of an edited copy of itself, or a hook would run twice."""
+        marks = [(setting.keys, _digest(item)) for item in items]
+        is_missing = any(mark[0] == setting.keys and mark not in marks for mark in owned)
+        others = [i for i, mark in enumerate(marks) if is_missing and mark not in owned | staying]
+        index = max(others, key=lambda i: _likeness(setting.value, items[i]), default=None)
+        if index is None or not _likeness(setting.value, items[index]):
+            items.append(setting.value)
+            return []
+        edited, items[index] = items[index], setting.value
+        # Commands that someone added to our group are theirs, and stay.
+        if isinstance(edited, dict) and isinstance(group := edited.get("hooks"), list):
+            ours = max(group, key=lambda each: _likeness(setting.value, each), default=None)
+            if theirs := [each for each in group if each is not ours]:
+                items.insert(index + 1, edited | {"hooks": theirs})
+        message = (
+            f"the entry of `{'.'.join(setting.keys)}` that runs `{_commands(setting.value)[0]}` "
+            "was edited after it was built, so it is not replaced"
+        )
+        hint = "move your changes to its source, or pass `--force` to discard them"
+        return [Diagnostic("edited-output", message, Location(self.name), hint)]
 
     def changed_bytes(self) -> bytes | None:
         """The file in its own indentation and line ends; None if it already says the same."""
@@ -91,7 +120,7 @@ class SharedFile:
         return holder
 
     def _remove(self, claim: Claim) -> None:
-        """An entry that was edited is now its editor's, and stays."""
+        """An entry that was edited, and has no successor, is now its editor's and stays."""
         holder = self.data.get(claim.keys[0]) if len(claim.keys) > 1 else self.data
         if not isinstance(holder, dict) or (key := claim.keys[-1]) not in holder:
             return
@@ -115,6 +144,24 @@ class SharedFile:
     def _refusal(self, reason: str, location: Location | None = None) -> MdsError:
         message, hint = f"these settings are left alone, because {reason}", "mend them by hand"
         return MdsError(Diagnostic("settings", message, location or Location(self.name), hint))
+
+
+def _commands(value: Any) -> list[str]:
+    """The commands of a hook's entry, at any depth."""
+    if isinstance(value, dict):
+        command = value.get("command")
+        return [command] if isinstance(command, str) else _commands(list(value.values()))
+    return [each for item in value for each in _commands(item)] if isinstance(value, list) else []
+
+
+def _likeness(ours: Any, other: Any) -> int:
+    """3 for the same command, 2 for ours with more words, 1 for the same script, or else 0."""
+    scores = [0]
+    for mine, theirs in product(_commands(ours), _commands(other)):
+        script = _SCRIPT.search(mine)
+        is_same_script = bool(script and script[0] in theirs.split())
+        scores += [3 * (mine == theirs), 2 * (f" {mine} " in f" {theirs} "), int(is_same_script)]
+    return max(scores)
 
 
 def _digest(value: Any) -> str:
