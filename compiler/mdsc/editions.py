@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from mdsc.checks.budgets import Usage
 from mdsc.checks.checker import Checker
 from mdsc.diagnostics import Diagnostic
 from mdsc.language.loader import Loader
@@ -34,11 +35,12 @@ class Edition:
         self.host = delivery.host.id if delivery else None
         self.outputs = delivery.outputs if delivery else site.outputs  # by real path
         self.checker: Checker | None = None
+        self.rendered: set[str] = set()  # by the last run, by host-neutral path
         self.diagnostics: list[Diagnostic] = []
 
     def run(self, entries: list[Entry], progress: Progress | None) -> set[str]:
         """Render, deliver and check these entries. Returns the real paths that are new or gone."""
-        touched = rendered = self.site.render(entries, progress)
+        touched = rendered = self.rendered = self.site.render(entries, progress)
         self.diagnostics = [*self.site.plan.diagnostics, *self.site.diagnostics]
         if self.delivery:
             touched = self.delivery.update(rendered)
@@ -117,6 +119,23 @@ def combine(editions: list[Edition]) -> Iterator[Diagnostic]:
             else:
                 labels = [f"host={edition.host} {label}".strip() for label in each.variants or [""]]
                 yield replace(each, variants=tuple(labels))
+
+
+def usages(editions: list[Edition], *, only_new: bool = False) -> Iterator[Usage]:
+    """What the budgets measured, by real path. With several hosts, a sum says whose it is."""
+    seen = set()
+    for edition in editions:
+        checker, outputs = edition.checker, edition.site.outputs
+        for usage in checker.usages(edition.rendered if only_new else None) if checker else ():
+            if edition.host:
+                paths = tuple(outputs[path].delivered.path for path in usage.paths)
+                host = f"host={edition.host}" if len(editions) > 1 else ""
+                is_file = usage.paths == (usage.subject,)
+                subject = paths[0] if is_file else f"{host} {usage.subject}".strip()
+                usage = replace(usage, subject=subject, paths=paths)
+            if usage not in seen:  # hosts may share a file
+                seen.add(usage)
+                yield usage
 
 
 class OutputTree:

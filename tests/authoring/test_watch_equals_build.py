@@ -134,8 +134,59 @@ def shown(diagnostics):
 @settings(max_examples=int(os.environ.get("EXAMPLES", 40)), phases=[Phase.generate])
 @given(st.lists(st.tuples(st.lists(edits, min_size=1, max_size=2), st.booleans()), min_size=6))
 def test_any_sequence_of_edits(tmp_path_factory, steps):
-    top = tmp_path_factory.mktemp("edits").resolve()
-    warm, cold = (Folder(top / name).write(PROJECT) for name in ("warm", "cold"))
+    follow(tmp_path_factory.mktemp("edits").resolve(), PROJECT, steps)
+
+
+HOSTED = {
+    "mdsc.yaml": """\
+hosts: [claude, codex, acme]
+custom_hosts: {acme: hosts/acme.yaml}
+outputs:
+  - {from: agents/*.mds, kind: agent}
+  - {from: agents/*.mds, kind: command}
+  - {copy: hooks/*.sh, to: "{hooks}/{name}.sh", when: host.can.hooks}
+hooks: [{event: stop, run: "sh {hooks}/start.sh", timeout: 5, when: host.can.hooks}]
+budgets: [{name: agent, files: agents/*.md, bytes: 100}]
+""",
+    "hosts/acme.yaml": "skills: s\nagent: {path: 'acme/{name}.txt', layout: hosts/acme.j2}\n",
+    "hosts/acme.j2": "{{ name }}: {{ body }}",
+    "agents/a.mds": "---\ndescription: Works.\n---\nWork.\n",
+    "hooks/start.sh": "true\n",
+}
+HOSTED_CONTENTS = {
+    "mdsc.yaml": [("codex, ", ""), ("timeout: 5", "timeout: 6"), ("claude, codex", "gemini")],
+    "hosts/acme.yaml": [("acme/", "b/"), ("acme.j2", "other.j2"), ("skills", "["), ("s\n", "t\n")],
+    "hosts/acme.j2": [(": ", " = "), ("name", "nothing"), ("}}", ""), ("body", "body * 99")],
+    "agents/a.mds": [
+        ("Work.", "$1 ${A}"),
+        ("Works.", "Works.\ndisable-model-invocation: true"),
+        ("Works.", "Works.\ntools: Read"),
+        ("description", "title"),
+    ],
+    "hooks/start.sh": [("true", "false")],
+}
+
+
+def test_each_edit_of_a_project_with_hosts(tmp_path):
+    steps = []
+    for name, changes in HOSTED_CONTENTS.items():
+        edits = [("write", name, HOSTED[name].replace(*change)) for change in changes]
+        edits += [("write", name, ""), ("delete", name), ("write", name, HOSTED[name])]
+        steps += [([edit], True) for edit in edits]
+    steps += [([("move", folder)], True) for folder in ("hosts", "hosts", "dist/.claude")]
+    follow(tmp_path.resolve(), HOSTED, steps)
+
+
+def test_a_budget_that_the_second_host_nearly_fills(folder):
+    session = Session(Pipeline(Project(RecordingTree(folder.write(HOSTED).path))))
+    session.start()
+    folder.write({"agents/a.mds": HOSTED["agents/a.mds"].replace("Work.", "x" * 25)})
+    outcome = session.update({str(folder / "agents/a.mds")})
+    assert [each.subject for each in outcome.tight] == [".codex/agents/a.toml"]
+
+
+def follow(top, project, steps):
+    warm, cold = (Folder(top / name).write(project) for name in ("warm", "cold"))
     session = Session(Pipeline(Project(RecordingTree(warm.path))))
     session.start()
     cold_build(cold.path)

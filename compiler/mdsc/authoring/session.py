@@ -11,6 +11,7 @@ from mdsc.authoring.inputs import RecordingTree, add_folders
 from mdsc.checks import goldens
 from mdsc.checks.budgets import Usage
 from mdsc.diagnostics import Diagnostic, MdsError
+from mdsc.editions import usages
 from mdsc.pipeline import Build, Pipeline
 from mdsc.project import globs, manifest
 from mdsc.project.config import listed
@@ -157,8 +158,8 @@ class Session:
         new = files.keys() - self._stamps.keys()
         for path in {*changes.written, *changes.removed, *new, manifest.NAME}:
             self._restamp(path)
-        usages = build.checker.usages(build.rendered) if build.checker else ()
-        tight = [each for each in usages if each.size >= each.limit * CLOSE_TO_LIMIT > 0]
+        measured = usages(self.pipeline.editions, only_new=True)
+        tight = [each for each in measured if each.size >= each.limit * CLOSE_TO_LIMIT > 0]
         outcome.tight = sorted(tight, key=lambda each: -each.size / each.limit)
         return outcome
 

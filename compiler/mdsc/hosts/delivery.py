@@ -33,6 +33,7 @@ class Delivered(Output):
     def __init__(self, path: str, entry: Entry, variants: list[Variant], original: Output | None):
         super().__init__(path, entry, variants)
         self.original = original
+        self.layout: tuple[Form, str] | None = None  # the form that it took, and the body in it
         self.reached = original.reached if original else set()
 
     def holding(self, text: str) -> "Delivered":
@@ -47,7 +48,13 @@ class Delivered(Output):
 
         if self.original and self.original.text:
             trace = self.original.trace
-            return trace if trace == self.text else trace.rewritten(self.text)
+            if trace == self.text:
+                return trace
+            if self.layout is None:
+                return trace.rewritten(self.text)
+            from mdsc.hosts.origins import trace_layout
+
+            return trace_layout(self.original, self.text, *self.layout)
         place = self.entry.rule.place
         source = place.document.source
         origin = Origin(source, source.offset_of(place.location), verbatim=False)
@@ -100,6 +107,21 @@ class Delivery:
             if found:
                 self._found[path] = found
         return touched
+
+    def inputs(self, output: Output) -> Iterator[tuple[str, int]]:
+        """The project's files, beside sources, that shape a file; each with its first such line."""
+        rule = output.entry.rule
+        if not (rule.spec.from_ or rule.spec.copy):
+            yield rule.place.file, rule.place.location.line
+        form = self._form(rule.spec.kind) if rule.spec.kind else None
+        names = [form.layout, *form.beside.values()] if form else []
+        names = names if rule.spec.from_ or rule.spec.copy else list(self._layouts)
+        files = [self._layouts[name].name for name in names if name in self._layouts]
+        files += [
+            self.config.custom_hosts.get(id or "", "")
+            for id in (self.host.id, self.host.spec.extends)
+        ]
+        yield from ((file, 0) for file in files if file in self.catalog.declarations.files)
 
     # Where files go
 
@@ -157,7 +179,7 @@ class Delivery:
         _check_limits(prompt, keys | {"body": text, "file": whole})
         if any(each.severity == "error" for each in found):
             return []
-        file.holding(whole)
+        file.holding(whole).layout = form, text
         beside = []
         for name, layout in form.beside.items():
             path = posixpath.join(posixpath.dirname(file.path), name)

@@ -77,12 +77,12 @@ class Edits:
     def fingerprint(self, output: Output) -> object:
         """Outputs that are alike in this and change alike, change because of the same edits."""
         if not output.module:
-            return output.entry.source
+            return output.entry.source, output.path if self._host_edit(output) else ""
         edited = self.modules
         nodes = [n for n in output.reached if not isinstance(n, tuple) and n.source.name in edited]
         files = edited.intersection(output.module.dependencies)
         labels = [each.label for each in output.variants] if self._has_provider_values else []
-        return frozenset([*nodes, *files, *labels])
+        return frozenset([*nodes, *files, *labels, self._host_edit(output)])
 
     def cause(self, stretches: list[tuple[Output, bool, int, int]]) -> Cause:
         """Each stretch is an output, whether it is the base's, and a start and end in it."""
@@ -104,11 +104,26 @@ class Edits:
             for place in (*_places(origin)[origin.verbatim :], *_conditions(origin)):
                 if value := self._value_named(place, output):
                     return value.cause
+        if cause := self._host_edit(stretches[0][0]):
+            return cause
         if not trails:
             return Cause(stretches[0][0].entry.source, 0, stretches[0][1], edited=False)
         _, in_base, origin = trails[0]
         place = origin.locate()
         return Cause(place.file, place.line, in_base, False, _define(origin))
+
+    def _host_edit(self, output: Output) -> Cause | None:
+        """The first edit to what a host makes this file with, if there is one."""
+        host = output.variants[0].host if output.variants else None
+        for edition in self.head.pipeline.editions if host else ():
+            if host and edition.delivery and edition.host == host.id:
+                for file, start in edition.delivery.inputs(output):
+                    self._region(Cause(file, 0))
+                    lines = [each for each in self._regions[file] if each[1] >= start]
+                    if lines:
+                        in_base, line = min(lines)
+                        return Cause(file, line, in_base)
+        return None
 
     def _first_edited(self, places: Iterable[Location], in_base: bool, of: Origin) -> Cause | None:
         causes = (Cause(place.file, place.line, in_base, True, _define(of)) for place in places)

@@ -67,6 +67,12 @@ def labels(output: Output) -> tuple[str, ...]:
     return tuple({p.label: None for variant in output.variants for p in variant.providers})
 
 
+def reach(build: Build, output: Output) -> tuple[str, ...]:
+    """A real output's providers; and if several hosts are built, those that get it."""
+    editions = build.pipeline.editions if len(build.hosts) > 1 else ()
+    return (*labels(output), *(f"host={e.host}" for e in editions if output.path in e.outputs))
+
+
 def compare(base: Build, head: Build) -> tuple[list[Change], list[File]]:
     old, new = built(base), built(head)
     finder, files = _Finder(Edits(base, head)), []
@@ -89,7 +95,8 @@ def compare(base: Build, head: Build) -> tuple[list[Change], list[File]]:
         elif path not in moved_away:
             finder.add_whole("removed", old[path], _readable_lines(old[path]), [])
         sizes = (len(each.data) if each else None for each in (before, after))
-        files.append(File(path, next(sizes), next(sizes), labels(after or old[path])))
+        reached = reach(head, after) if after else reach(base, old[path])
+        files.append(File(path, next(sizes), next(sizes), reached))
     changes = sorted(finder.changes.values(), key=lambda c: (c.kind != "edited", c.kind, c.causes))
     return changes, files
 
@@ -145,7 +152,8 @@ class _Finder:
             return [alignment.row(old, new, *pair) for pair in alignment.pair_lines(old, new)]
 
         cause = Cause(output.entry.source, 0, in_base=kind == "removed")
-        self._effect(kind, [cause], (*old, *new), rows).outputs[output.path] = labels(output)
+        reached = reach(self.edits.base if cause.in_base else self.edits.head, output)
+        self._effect(kind, [cause], (*old, *new), rows).outputs[output.path] = reached
 
     def add_differences(self, before: Output, after: Output) -> bool:
         """Returns whether there are any. Line ends that git may have converted are none."""
@@ -162,7 +170,7 @@ class _Finder:
         old, new = _Side(before, True, renumbered), _Side(after, False, renumbered)
         found = alignment.gaps(old.keys, new.keys)
         fingerprint = self.edits.fingerprint(before), self.edits.fingerprint(after)
-        reached, seen = labels(after), Counter[object]()
+        reached, seen = reach(self.edits.head, after), Counter[object]()
         for gap in found:
             pairs = alignment.in_gap(old.keys, new.keys, gap)
             words = tuple([_edit(old, new, pair) for pair in pairs])

@@ -10,12 +10,14 @@ from typing import Any
 from msgspec import Struct
 
 from mdsc.diagnostics import Diagnostic, MdsError, count
+from mdsc.editions import usages
 from mdsc.pipeline import Build, Project
 from mdsc.project import grid
 from mdsc.review import changes
 from mdsc.review.changes import Change, File
+from mdsc.review.findings import Loosening
 from mdsc.review.git import Base, CommitTree, find_base
-from mdsc.review.loosening import Loosening, find_loosenings
+from mdsc.review.loosening import find_loosenings
 from mdsc.tree import PROJECT_FILE
 
 
@@ -102,41 +104,54 @@ def review(project: Project, ref: str | None = None) -> Review:
 
 def _compile_errors(build: Build) -> list[Diagnostic]:
     """The errors that leave outputs unmade. A check that fails leaves them there to be read."""
-    declarations, site = build.pipeline.declarations, build.site
-    if not (declarations and site):
+    pipeline = build.pipeline
+    if not (pipeline.declarations and pipeline.editions):
         return build.errors
-    found = [*declarations.diagnostics, *site.plan.diagnostics, *site.diagnostics]
+    found = [*pipeline.declarations.diagnostics, *pipeline.made.diagnostics]
+    for edition in pipeline.editions:
+        found += [*edition.site.plan.diagnostics, *edition.site.diagnostics]
+        found += edition.delivery.diagnostics if edition.delivery else []
     faults = {(each.code, each.location) for each in found}
     return [each for each in build.errors if (each.code, each.location) in faults]
 
 
 def _budgets(base: Build, head: Build) -> list[BudgetUse]:
-    old = list(base.checker.usages()) if base.checker else []
+    old = list(usages(base.pipeline.editions))
     sizes = {(each.budget, each.unit, each.subject): each.size for each in old}
     limits = {(each.budget, each.unit, each.subject): each.limit for each in old}
     any_limits = {(each.budget, each.unit): each.limit for each in old}
     groups = defaultdict(list)
-    for usage in head.checker.usages() if head.checker else ():
+    for usage in usages(head.pipeline.editions):
         groups[usage.budget, usage.unit, usage.limit].append(usage)
     uses = []
-    for (name, unit, limit), usages in groups.items():
-        usages.sort(key=lambda each: -each.size)
+    for (name, unit, limit), group in groups.items():
+        group.sort(key=lambda each: -each.size)
         loads: list[Load] = []
-        for usage in usages:
+        for usage in group:
             before = sizes.get((name, unit, usage.subject))
             if not loads or before != usage.size:
                 output = head.outputs.get(usage.subject)
-                variants = changes.labels(output) if output else tuple(usage.subject.split())
+                variants = changes.reach(head, output) if output else tuple(usage.subject.split())
                 subject = usage.subject or "the sum"
                 loads.append(Load(subject, before, usage.size, limit - usage.size, variants))
-        limit_before = limits.get((name, unit, usages[0].subject), any_limits.get((name, unit)))
+        limit_before = limits.get((name, unit, group[0].subject), any_limits.get((name, unit)))
         uses.append(BudgetUse(name, unit, limit, limit_before, loads))
     return sorted(uses, key=lambda each: not each.changed)
 
 
 def _matrices(base: Build, head: Build) -> dict[str, dict[str, Any]]:
-    assert head.site
-    old, new = base.site.plan.matrices if base.site else {}, grid.describe(head.site)
+    old = base.site.plan.variants.every_matrix if base.site else {}
+    new, *others = (grid.describe(edition.site) for edition in head.pipeline.editions)
+    for name, matrix in new.items():
+        for capability, row in matrix["capabilities"].items():
+            users = (each[name]["capabilities"][capability]["outputs"] for each in others)
+            row["outputs"] = sorted(set(row["outputs"]).union(*users))
+    if len(head.hosts) == 1:
+        del new["host"]
+    elif head.hosts:  # the grid and the filter show only those that are built
+        new["host"]["providers"] = head.hosts
+        for row in new["host"]["capabilities"].values():
+            row["cells"] = {id: row["cells"][id] for id in head.hosts}
     for name, matrix in new.items():
         providers = old[name].providers if name in old else {}
         for capability, row in matrix["capabilities"].items():

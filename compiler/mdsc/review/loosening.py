@@ -10,6 +10,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import product
 from typing import Any, TypeVar
 
 import msgspec
@@ -17,36 +18,19 @@ from msgspec import Struct
 
 from mdsc.checks import goldens
 from mdsc.checks.units import UNITS
-from mdsc.diagnostics import Location
+from mdsc.editions import Edition
 from mdsc.pipeline import Build
 from mdsc.project.config import Budget, Golden, Guard, listed
-from mdsc.project.declarations import Declarations, Declared, Place
-from mdsc.review.changes import built, labels
+from mdsc.project.declarations import Declarations, Declared
+from mdsc.project.outputs import Site
+from mdsc.review.changes import labels
+from mdsc.review.findings import Loosening, at, some
 
 Spec = TypeVar("Spec", Budget, Guard, Golden)
 
 _LOOSER_WITHOUT = ("files", "sum", "require", "forbid", "once", "bad")
 _LOOSER_WITH = ("where", "when")  # and when changed
 _LOOSER_IF_CHANGED = ("each", "section", "tokenizer")
-
-
-class Loosening(Struct, frozen=True):
-    kind: str  # such as "budget-raised"
-    message: str
-    file: str
-    line: int = 0
-    in_base: bool = False  # the place is gone
-    variants: tuple[str, ...] = ()
-    paths: list[str] = []  # the outputs or goldens, of which the message names a few
-
-    @property
-    def place(self) -> str:
-        return f"{self.file}:{self.line}" if self.line else self.file
-
-
-def _at(place: Place, kind: str, message: str, **more: Any) -> Loosening:
-    location: Location = place.location
-    return Loosening(kind, message, location.file, location.line, **more)
 
 
 def find_loosenings(base: Build, head: Build) -> list[Loosening]:
@@ -62,7 +46,10 @@ def find_loosenings(base: Build, head: Build) -> list[Loosening]:
 class _Comparison:
     def __init__(self, base: Build, head: Build, old: Declarations, new: Declarations) -> None:
         self.base, self.head, self.old, self.new = base, head, old, new
-        self.successors = _successors(base, head)
+        self.coverage = [
+            (b.host, _successors(a.site, b.site), _coverage(a), _coverage(b))
+            for a, b in _counterparts(base, head)
+        ]
 
     def all(self) -> Iterator[Loosening]:
         yield from self._checks("budget", self.old.budgets, self.new.budgets)
@@ -70,28 +57,28 @@ class _Comparison:
         yield from self._goldens()
         yield from self._cells()
         yield from self._switches()
+        if self.old.is_hosted:
+            from mdsc.review.hosts import host_loosenings
+
+            yield from host_loosenings(self.base, self.head, self.old, self.new)
 
     def _checks(
         self, noun: str, old: list[Declared[Spec]], new: list[Declared[Spec]]
     ) -> Iterator[Loosening]:
-        was_read, is_read = _coverage(self.base), _coverage(self.head)
         for before, after in _pairs(old, new):
             subject = f"{noun} `{before.spec.name}`"
             if after is None:
                 message, file = f"{subject} was removed", before.place.document.source.name
                 if file not in self.new.files:
                     message = f"{message}: {file} is no longer included"
-                yield _at(before.place, f"{noun}-removed", message, in_base=True)
+                yield at(before.place, f"{noun}-removed", message, in_base=True)
                 continue
             found = list(self._fields(noun, subject, before, after))
             yield from found
             if noun == "guard":
                 yield from self._registry(subject, before, after)
             if not any(each.kind.endswith("-changed") for each in found):
-                read = is_read[id(after.spec)]
-                if lost := self._lost(was_read[id(before.spec)], read):
-                    message = f"{subject} no longer reads {some(lost)}"
-                    yield _at(after.place, f"{noun}-narrowed", message, paths=lost)
+                yield from self._narrowed(noun, before, after)
 
     def _fields(
         self, noun: str, subject: str, before: Declared[Spec], after: Declared[Spec]
@@ -102,14 +89,14 @@ class _Comparison:
             new["tokenizer"] = _tokenizer(new["tokenizer"], self.new)
 
         def changed(key: str, how: str) -> Loosening:
-            return _at(after.place / key, f"{noun}-changed", f"{subject}: `{key}` {how}")
+            return at(after.place / key, f"{noun}-changed", f"{subject}: `{key}` {how}")
 
         for unit in UNITS if noun == "budget" else ():
             if old[unit] is not None and new[unit] is None:
                 yield changed(unit, f"was removed; it was {old[unit]}")
             elif old[unit] is not None and new[unit] > old[unit]:
                 message = f"{subject} was raised from {old[unit]} to {new[unit]} {unit}"
-                yield _at(after.place / unit, "budget-raised", message)
+                yield at(after.place / unit, "budget-raised", message)
         for key in _LOOSER_WITHOUT:
             if lost := _missing(old.get(key), new.get(key)):
                 gained = _missing(new.get(key), old.get(key))
@@ -126,7 +113,7 @@ class _Comparison:
         was, now, place = before.spec.registry, after.spec.registry, after.place / "registry"
         if was and not (now and now.regex == was.regex):
             how = f"now captures `{now.regex}`, not `{was.regex}`" if now else "was removed"
-            yield _at(place, "guard-changed", f"{subject}: its registry {how}")
+            yield at(place, "guard-changed", f"{subject}: its registry {how}")
         elif was:
             (old_listed, old_needed), (new_listed, new_needed) = (
                 _registered(self.base, before),
@@ -134,15 +121,24 @@ class _Comparison:
             )
             if old_listed is not None and new_listed is not None:
                 if gained := _missing(new_listed, old_listed):
-                    yield _at(place, "guard-changed", f"{subject} now also accepts {gained}")
+                    yield at(place, "guard-changed", f"{subject} now also accepts {gained}")
                 if spared := _missing([v for v in old_needed if v in new_listed], new_needed):
-                    yield _at(
-                        place, "guard-changed", f"{subject} no longer needs a use of {spared}"
-                    )
+                    yield at(place, "guard-changed", f"{subject} no longer needs a use of {spared}")
 
-    def _lost(self, before: Iterable[str], after: set[str]) -> list[str]:
-        """The outputs that are still built, and have left a scope."""
-        return sorted({self.successors[p] for p in before if p in self.successors} - after)
+    def _narrowed(
+        self, noun: str, before: Declared[Spec], after: Declared[Spec]
+    ) -> Iterator[Loosening]:
+        by_host = {
+            host: paths
+            for host, successors, was_read, is_read in self.coverage
+            if (paths := _lost(successors, was_read[id(before.spec)], is_read[id(after.spec)]))
+        }
+        if lost := sorted({path for paths in by_host.values() for path in paths}):
+            hosts = list(map(str, by_host)) if len(by_host) < len(self.coverage) else []
+            message = f"{noun} `{before.spec.name}` no longer reads {some(lost)}"
+            message += f" on {', '.join(hosts)}" if hosts else ""
+            variants = tuple(f"host={id}" for id in hosts)
+            yield at(after.place, f"{noun}-narrowed", message, paths=lost, variants=variants)
 
     def _goldens(self) -> Iterator[Loosening]:
         extracts = [[each for each in d.goldens if each.spec.name] for d in (self.old, self.new)]
@@ -151,16 +147,20 @@ class _Comparison:
             if after:
                 yield from self._fields("golden", subject, before, after)
             else:
-                yield _at(before.place, "golden-removed", f"{subject} was removed", in_base=True)
+                yield at(before.place, "golden-removed", f"{subject} was removed", in_base=True)
         old, new = (each.checker and each.checker.goldens for each in (self.base, self.head))
         if not old:
             return
+        sites = [each.pipeline.editions[0].site for each in (self.base, self.head)]
+        successors, outputs = _successors(*sites), sites[1].outputs
         kept, frozen = ({*new.whole, *new.extracts}, new.frozen) if new else (set(), set())
         place = (self.new.goldens[0].place if self.new.goldens else self.new.place) / "frozen"
-        if lost := self._lost(old.whole - old.frozen, kept):
-            yield _at(place, "golden-removed", f"no golden holds {some(lost)} any more", paths=lost)
-        if thawed := sorted({*self._lost(old.frozen, frozen), *(old.frozen & kept) - frozen}):
-            yield _at(place, "golden-thawed", f"no longer frozen: {some(thawed)}", paths=thawed)
+        if lost := _lost(successors, old.whole - old.frozen, kept):
+            yield at(place, "golden-removed", f"no golden holds {some(lost)} any more", paths=lost)
+        if thawed := sorted(
+            {*_lost(successors, old.frozen, frozen), *(old.frozen & kept) - frozen}
+        ):
+            yield at(place, "golden-thawed", f"no longer frozen: {some(thawed)}", paths=thawed)
         changed = [
             name
             for name in sorted(old.frozen & {*old.whole, *old.extracts})
@@ -168,8 +168,8 @@ class _Comparison:
             or (new and name in new.mismatches and name not in old.mismatches)
         ]
         if changed:
-            outputs = [self.head.outputs[name] for name in changed if name in self.head.outputs]
-            variants = tuple({label: None for output in outputs for label in labels(output)})
+            reached = [labels(outputs[name]) for name in changed if name in outputs]
+            variants = tuple({label: None for each in reached for label in each})
             noun = "a frozen golden" if len(changed) == 1 else f"{len(changed)} frozen goldens"
             message, file = f"{noun} changed: {some(changed)}", f"{goldens.FOLDER}/{changed[0]}"
             yield Loosening("golden-frozen", message, file, variants=variants, paths=changed)
@@ -182,11 +182,11 @@ class _Comparison:
                 if capability not in after.spec.capabilities:
                     place = before.place / "capabilities" / capability
                     message = f"the capability `{capability}` was removed from `{name}`"
-                    yield _at(place, "capability-removed", message, in_base=True)
+                    yield at(place, "capability-removed", message, in_base=True)
                 for id, cell in (after.spec.capabilities.get(capability) or {}).items():
                     if row and id in row and (cell == "supported") != (row[id] == "supported"):
                         state = "supported" if cell == "supported" else "unsupported"
-                        yield _at(
+                        yield at(
                             after.place / "capabilities" / capability / id,
                             "cell-flipped",
                             f"`{capability}` is now {state} on {id}",
@@ -194,16 +194,16 @@ class _Comparison:
                         )
             if after.spec.fallback and not before.spec.fallback:
                 message = f"`{name}` has a fallback, so an unsupported call no longer fails"
-                yield _at(after.place / "fallback", "fallback-added", message)
+                yield at(after.place / "fallback", "fallback-added", message)
 
     def _switches(self) -> Iterator[Loosening]:
         old, new, place = self.old.config, self.new.config, self.new.place
         if old.links and not new.links:
-            yield _at(place / "links", "links-off", "links are no longer checked")
+            yield at(place / "links", "links-off", "links are no longer checked")
         for code, setting in new.warnings.items():
             if setting in (False, "off") and old.warnings.get(code) not in (False, "off"):
                 message = f"the warning `{code}` was switched off"
-                yield _at(place / "warnings" / code, "warning-off", message)
+                yield at(place / "warnings" / code, "warning-off", message)
 
 
 def _pairs(
@@ -222,9 +222,15 @@ def _pairs(
     return [(each, partners.get(each)) for each in old]
 
 
-def _successors(base: Build, head: Build) -> dict[str, str]:
-    """The path that each of the base's outputs has now, if it is still built."""
-    old, new = built(base), built(head)
+def _counterparts(base: Build, head: Build) -> list[tuple[Edition, Edition]]:
+    """Each host's builds on both sides. A build with no host stands for any."""
+    pairs = product(base.pipeline.editions, head.pipeline.editions)
+    return [(a, b) for a, b in pairs if a.host == b.host or None in (a.host, b.host)]
+
+
+def _successors(before: Site, after: Site) -> dict[str, str]:
+    """The host-neutral path that each of the base's outputs has now, if it is still built."""
+    old, new = ({p: o for p, o in s.outputs.items() if not o.failed} for s in (before, after))
     moved = {(new[p].entry.source, labels(new[p])): p for p in new.keys() - old.keys()}
     found = {path: path for path in old.keys() & new.keys()}
     for path in old.keys() - new.keys():
@@ -233,19 +239,24 @@ def _successors(base: Build, head: Build) -> dict[str, str]:
     return found
 
 
-def _coverage(build: Build) -> dict[int, set[str]]:
+def _lost(successors: dict[str, str], before: Iterable[str], after: set[str]) -> list[str]:
+    """The outputs that are still built, and have left a scope."""
+    return sorted({successors[path] for path in before if path in successors} - after)
+
+
+def _coverage(edition: Edition) -> dict[int, set[str]]:
     """The outputs that each budget and guard read, by the `id` of its declaration."""
     read: dict[int, set[str]] = defaultdict(set)
-    for budget in build.checker.budgets if build.checker else ():
+    for budget in edition.checker.budgets if edition.checker else ():
         read[id(budget.spec)].update(budget.sizes.found)
-    for guard in build.checker.guards if build.checker else ():
+    for guard in edition.checker.guards if edition.checker else ():
         read[id(guard.spec)].update(guard.findings.found)
     return read
 
 
 def _registered(build: Build, guard: Declared[Guard]) -> tuple[list[str] | None, list[str]]:
     """The values that a registry accepts, and those that must be used, with its data read."""
-    checks = build.checker.guards if build.checker else ()
+    checks = [c for each in build.pipeline.editions if each.checker for c in each.checker.guards]
     found = [c.rules.registry for c in checks if c.spec is guard.spec and c.rules.registry]
     accepted = list({value: None for each in found for value in each.listed}) if found else None
     return accepted, list({value: None for each in found for value in each.values})
@@ -291,8 +302,3 @@ def _spelt(items: list[Any]) -> str:
         return given["regex"] if [*given] == ["regex"] else json.dumps(given, ensure_ascii=False)
 
     return ", ".join(f"`{spell(item)}`" for item in items) or "nothing"
-
-
-def some(names: list[str], most: int = 2) -> str:
-    rest = len(names) - most
-    return ", ".join(names[:most]) + (f" and {rest:,} more" if rest > 0 else "")

@@ -13,7 +13,7 @@ from mdsc.review import wording
 from mdsc.review.alignment import Row
 from mdsc.review.changes import Change
 from mdsc.review.comparison import Review
-from mdsc.review.loosening import some
+from mdsc.review.findings import some
 from mdsc.review.terminal import LOADS_SHOWN
 from mdsc.review.wording import clipped, visible
 

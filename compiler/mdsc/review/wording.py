@@ -9,7 +9,7 @@ from mdsc.review.alignment import Line, Piece
 from mdsc.review.causes import Cause
 from mdsc.review.changes import Change, Effect
 from mdsc.review.comparison import BudgetUse, Load
-from mdsc.review.loosening import some
+from mdsc.review.findings import some
 
 LONG_LINE = 100
 _KEPT_AROUND = 36  # characters on each side of a changed word

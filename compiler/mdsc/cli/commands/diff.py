@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from mdsc.cli.options import host_option
 from mdsc.cli.projects import open_project
 from mdsc.cli.reporting import Reporter, echo, wants_colour
 from mdsc.diagnostics import as_data, as_github
@@ -18,6 +19,7 @@ from mdsc.review.comparison import Review, review
     metavar="REF",
     help="The commit to compare with.  [default: the merge base with the default branch]",
 )
+@host_option
 @click.option("--fail-on-loosen", is_flag=True, help="Exit 1 if a check was loosened.")
 @click.option(
     "--format",
@@ -34,13 +36,15 @@ from mdsc.review.comparison import Review, review
     default="-",
     help="Write the report to this file.",
 )
-def command(base: str | None, fail_on_loosen: bool, format: str, output: str) -> None:
+def command(
+    base: str | None, hosts: list[str], fail_on_loosen: bool, format: str, output: str
+) -> None:
     """Show what the working tree's changes do to the compiled prompts and to their checks.
 
     Both sides are built in memory. The checkout and the index are left alone.
     """
     reporter = Reporter(format if format in ("json", "github") else "text")
-    result = review(open_project(reporter), base)
+    result = review(open_project(reporter, hosts=hosts), base)
     failed = fail_on_loosen and bool(result.loosened)
     report = _render(result, format, reporter, failed, output == "-" and wants_colour(sys.stdout))
     if output == "-":

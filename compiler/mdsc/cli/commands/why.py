@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from mdsc.cli.options import format_option, variable_options
+from mdsc.cli.options import format_option, host_option, variable_options
 from mdsc.cli.projects import open_project
 from mdsc.cli.reporting import Reporter, wants_colour
 from mdsc.diagnostics import Diagnostic, MdsError, suggest
@@ -20,13 +20,15 @@ from mdsc.review.terminal import Terminal
 @click.command("why")
 @click.argument("target", metavar="OUTPUT[:LINE]")
 @variable_options
+@host_option
 @format_option
-def command(target: str, variables: dict[str, Any], reporter: Reporter) -> None:
+def command(target: str, variables: dict[str, Any], hosts: list[str], reporter: Reporter) -> None:
     """Show the source lines and calls behind a line of an output; or a file's bytes by define.
 
-    OUTPUT is its path below `out`, or its path from here.
+    OUTPUT is its path below `out`, or its path from here. A host-neutral path means the file of
+    the first host that has it.
     """
-    build = open_project(reporter, None, None, variables).build(check=False)
+    build = open_project(reporter, None, None, variables, hosts).build(check=False)
     match = re.fullmatch(r"(.*?)(?::([0-9]{1,12})(?::[0-9]+)?)?", target, re.DOTALL)
     assert match
     output = _find(build, match[1])
@@ -38,6 +40,9 @@ def command(target: str, variables: dict[str, Any], reporter: Reporter) -> None:
 def _find(build: Build, name: str) -> Output:
     below_out = os.path.relpath(os.path.realpath(name), os.path.realpath(build.out))
     output = build.outputs.get(name) or build.outputs.get(below_out)
+    for edition in build.pipeline.editions:
+        if not output and (neutral := edition.site.outputs.get(name)):
+            output = neutral.as_delivered
     if output and not output.failed:
         return output
     if build.errors:
@@ -48,4 +53,6 @@ def _find(build: Build, name: str) -> Output:
     hint = suggest(name, list(build.outputs)[:2000]) or "give its path below `out`"
     if close := made or ends:
         hint = f"did you mean `{min(close)}`?"
+    elif build.hosts:
+        hint += f"; for a host other than {', '.join(build.hosts)}, pass `--host`"
     raise MdsError(Diagnostic("usage", f"`{name}` is not an output", hint=hint))

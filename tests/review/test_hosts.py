@@ -1,0 +1,143 @@
+"""`diff` and `why` on a project that is built for two hosts."""
+
+import json
+
+import pytest
+
+from review_support import causes, diff, edit
+
+CONFIG = """\
+hosts: [claude, codex]
+custom_hosts: {codex: codex.yaml, acme: acme.yaml}
+outputs:
+  - {from: agents/*.mds, kind: agent}
+  - {from: commands/*.mds, kind: command}
+budgets:
+  - {name: agent, files: agents/*.md, bytes: 500}
+  - {name: load, sum: [agents/a.md, commands/go.md], bytes: 900}
+guards:
+  - {name: care, files: "**/*.md", where: Deploy, require: Check, bad: Deploy}
+goldens:
+  - {files: agents/*.md, frozen: true}
+  - {files: commands/*.md}
+hooks:
+  - {event: stop, run: echo done, timeout: 5}
+"""
+AGENT = """\
+---
+description: Deploys.
+color: red
+tools: Read, Grep
+---
+Match "\\d+" first.
+Deploy it.
+
+Check it.
+"""
+FILES = {
+    "mdsc.yaml": CONFIG,
+    "codex.yaml": "agent:\n  limits: {body: {chars: 300}}\n",
+    "acme.yaml": "agent: {path: '.acme/{name}.json', layout: acme.j2}\n",
+    "acme.j2": "{{ dict(front_matter, prompt=body) | json -}}\n",
+    "agents/a.mds": AGENT,
+    "commands/go.mds": "---\ndescription: Goes.\nmodel: opus\n---\nDeploy $ARGUMENTS.\nCheck.\n",
+}
+CLAUDE, CODEX = ".claude/agents/a.md", ".codex/agents/a.toml"
+RAISED = "codex's limit on the body of each agent was raised from 300 to 301 chars"
+
+
+@pytest.fixture
+def hosted(folder):
+    folder.write(FILES).mdsc("golden", "accept", "--thaw", "**")
+    folder.commit()
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "message"),
+    [
+        ("mdsc.yaml", "bytes: 500", "bytes: 501", "budget `agent` was raised from 500 to 501"),
+        ("mdsc.yaml", ", frozen: true", "", "no longer frozen: agents/a.md"),
+        ("mdsc.yaml", "  - {files: commands/*.md}\n", "", "no golden holds commands/go.md"),
+        ("mdsc.yaml", "claude, codex", "claude", "the host `codex` was dropped"),
+        ("mdsc.yaml", "command}", "command, allow: shell}", "`allow` gained `shell` for commands/"),
+        ("mdsc.yaml", "codex: codex.yaml, ", "", "of each agent was removed; it was 300 chars"),
+        ("codex.yaml", "300", "301", RAISED),
+        ("codex.yaml", "agent:", "chains: {AGENTS.md: 40000}\nagent:", "32768 to 40000 bytes"),
+        ("codex.yaml", "agent:", "mcp: {path: m.json}\nagent:", "`mcp` is now supported on codex"),
+        ("commands/go.mds", "Deploy", "Ship", "guard `care` no longer reads commands/go.md"),
+    ],
+)
+def test_what_loosens(hosted, file, old, new, message):
+    edit(hosted, file, old, new)
+    [found] = diff(hosted, "--fail-on-loosen", status=1)["loosened"]
+    assert message in found["message"]
+
+
+def test_a_scope_that_narrows_on_the_second_host_alone(hosted):
+    text = '@if host.id == "claude":\nDeploy $ARGUMENTS.\n@end'
+    edit(hosted, "commands/go.mds", "Deploy $ARGUMENTS.", text)
+    [found] = diff(hosted)["loosened"]
+    assert found["message"] == "guard `care` no longer reads commands/go.md on codex"
+    assert diff(hosted, "--host", "claude")["loosened"] == []
+
+
+def test_a_lower_limit_and_one_more_host_do_not_loosen(hosted):
+    edit(hosted, "codex.yaml", "300", "299")
+    edit(hosted, "mdsc.yaml", "claude, codex", "claude, codex, cursor")
+    assert diff(hosted)["loosened"] == []
+
+
+def test_one_edit_is_one_change_with_each_hosts_room(hosted):
+    edit(hosted, "agents/a.mds", "Check it", "Check it twice")
+    report = diff(hosted)
+    assert causes(report) == [("agents/a.mds:9", [CLAUDE, CODEX])]
+    assert report["changes"][0]["variants"] == ["host=claude", "host=codex"]
+    assert report["matrices"]["host"]["providers"] == ["claude", "codex"]
+    hosted.mdsc("build", "--no-check")
+    agent, load = ({x["subject"]: x for x in each["loads"]} for each in report["budgets"])
+    for path in (CLAUDE, CODEX):
+        size = len(hosted.read(f"dist/{path}"))
+        assert (agent[path]["before"], agent[path]["room"]) == (size - 6, 500 - size)
+    assert sorted(load) == ["host=claude", "host=codex"]
+    assert causes(diff(hosted, "--host", "acme")) == [("agents/a.mds:9", [".acme/a.json"])]
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "host", "cause"),
+    [
+        ("acme.j2", "prompt=", "text=", "acme", "acme.j2:1"),
+        ("codex.yaml", "}}\n", "}}\n  fixed: {effort: low}\n", "codex", "codex.yaml:3"),
+        ("mdsc.yaml", "timeout: 5", "timeout: 6", "codex", "mdsc.yaml:15"),
+        ("agents/a.mds", "Deploys", "Ships", "codex", "agents/a.mds:2"),
+    ],
+)
+def test_causes(hosted, file, old, new, host, cause):
+    edit(hosted, file, old, new)
+    assert [place for place, _ in causes(diff(hosted, "--host", host))] == [cause]
+
+
+def test_a_file_that_a_host_refuses_is_not_shown_as_removed(hosted):
+    edit(hosted, "agents/a.mds", "Check it", "Check " * 60)
+    assert "over codex's limit of 300" in hosted.mdsc("diff", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("host", "name", "path", "lines"),
+    [
+        ("claude", "agents/a.md", CLAUDE, {"Deploys": 2, "Grep": 4, "Match": 6, "Check": 9}),
+        ("codex", "agents/a.md", CODEX, {"Deploys": 2, "sandbox": 4, "Match": 6, "Check": 9}),
+        ("gemini", "commands/go.md", ".gemini/commands/go.toml", {"Goes": 2, "args": 5}),
+        (None, None, ".agents/skills/go/SKILL.md", {"Goes": 2, "Deploy": 5, "Check": 6}),
+    ],
+)
+def test_why_counts_the_lines_of_the_file_as_written(folder, host, name, path, lines):
+    options = ["--host", host] if host else []
+    folder.write(FILES).mdsc("build", "--no-check", *options)
+    written = folder.read(f"dist/{path}").split("\n")
+    for word, source in lines.items():
+        number = next(n for n, line in enumerate(written, 1) if word in line)
+        result = folder.mdsc("why", f"{name or path}:{number}", "--format", "json", *options)
+        answer = json.loads(result.stdout)
+        assert (answer["output"], answer["text"]) == (path, written[number - 1])
+        assert {part["line"] for part in answer["parts"]} == {source}
