@@ -153,7 +153,8 @@ class Session:
         files = self.pipeline.files
         for path in changes.written:
             before = self._stamps.get(path)
-            outcome.written[path] = len(files[path].data) - (before[0] if before else 0)
+            data = changes.merged.get(path) or files[path].data
+            outcome.written[path] = len(data) - (before[0] if before else 0)
         outcome.removed = changes.removed
         new = files.keys() - self._stamps.keys()
         for path in {*changes.written, *changes.removed, *new, manifest.NAME}:

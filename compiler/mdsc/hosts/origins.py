@@ -30,7 +30,7 @@ def trace_layout(original: Output, text: str, form: Form, body: str) -> Traced:
         keys = dict.fromkeys([*form.read_only, form.rename.get("tools", "tools")], tools) | keys
     written = {str(line): line for line in header}
     top = source = (header or sources or [whole])[0]
-    pieces = []
+    pieces: list[str] = []
     for index, line in enumerate(lines):
         if 0 <= index - first < len(sources):
             source = sources[index - first]

@@ -54,5 +54,5 @@ def _find(build: Build, name: str) -> Output:
     if close := made or ends:
         hint = f"did you mean `{min(close)}`?"
     elif build.hosts:
-        hint += f"; for a host other than {', '.join(build.hosts)}, pass `--host`"
+        hint += f" (for a host other than {', '.join(build.hosts)}, pass `--host`)"
     raise MdsError(Diagnostic("usage", f"`{name}` is not an output", hint=hint))
