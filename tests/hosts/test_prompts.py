@@ -216,3 +216,15 @@ def test_only_a_declared_link_follows_its_target(folder):
         text = folder.read(f"dist/{path}")
         assert prose in text
         assert ((built.out / path).parent / text.split("[x](")[1].split("#top")[0]).exists()
+
+
+def test_metadata_keeps_numbers_as_they_were_written(folder):
+    declare(folder, {"skills/qa/SKILL.mds": prompt(keys="metadata: {version: 1.10, beta: true}")})
+    keys, _ = only_prompt(build(folder, "codex"))
+    assert keys["metadata"] == {"version": "1.10", "beta": "true"}
+
+
+@pytest.mark.parametrize("host", ["claude", "opencode"])
+def test_a_digit_cannot_run_into_an_arguments_number(folder, host):
+    declare(folder, {"commands/go.mds": prompt("Wait $ARGUMENTS[0]000 ms.")})
+    assert problems(build(folder, host)) == [("error", "host-text", "commands/go.mds", 5)]

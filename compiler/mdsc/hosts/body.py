@@ -57,6 +57,9 @@ def _arguments(prompt: Prompt) -> Iterator[Edit]:
             new = spelling.all or "<the user's arguments>"
         elif spelling.numbered:
             new = spelling.numbered.replace("{number}", str(index + spelling.first))
+            if new[-1].isdigit() and output.text[match.end() : match.end() + 1].isdigit():
+                message = f"{prompt.host.id} would read the next digit as part of `{new}`"
+                prompt.report(*match.span(), "host-text", message, "put a space after it", "error")
         elif index < len(_ORDINALS):
             new = f"<the user's {_ORDINALS[index]} argument>"
         else:

@@ -26,6 +26,11 @@ def translate(
             result |= tools
         elif key == "model":
             result |= _model(prompt, value)
+        elif key == "metadata" and key in form.keys and isinstance(value, dict):
+            result[key] = {  # hosts take strings here
+                name: prompt.as_written((key, name)) if isinstance(each, int | float) else each
+                for name, each in value.items()
+            }
         elif key in form.keys:
             result[key] = value
         elif key not in (*host.ignored, *form.ignored, "arguments"):

@@ -38,6 +38,10 @@ class Prompt:
     def warn(self, key: KeyPath, code: str, message: str, hint: str | None = None) -> None:
         self.report(*self._span(key), code, message, hint, "warning")
 
+    def as_written(self, key: KeyPath) -> str:
+        """A scalar's text, which for `1.10` is not its value's."""
+        return self.output.text[slice(*self._span(key))]
+
     def _span(self, key: KeyPath) -> tuple[int, int]:
         if not key or key[0] not in self.declared:
             return 0, 1
