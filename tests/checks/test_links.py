@@ -20,5 +20,10 @@ def test_a_broken_link_fails(folder, text):
     declare(folder, {"agent.mds": text}, links=False).mdsc("build")
 
 
+def test_an_encoded_hash_is_part_of_the_name(folder):
+    declare(folder, {"agent.mds": "[x](./tin/c%23.md#top)", "ops/c#.mds": "C"}).mdsc("build")
+    assert codes(declare(folder, {"agent.mds": "[x](tin/f%23.md)"})) == ["link-broken"]
+
+
 def test_wording(folder, snapshot):
     assert refusal(declare(folder, {"agent.mds": "See [posting](tin/posts.md).\n"})) == snapshot

@@ -22,26 +22,31 @@ class Link(Struct, frozen=True):
 
     start: int
     end: int
-    address: str
-    name: str  # without its anchor or query
+    address: str  # as written
+    name: str  # decoded, and without its anchor or query
     target: str  # below `out`
 
     def is_real(self, output: Output) -> bool:
-        return self.address in _real_links(output.text[output.body_start :])
+        return unquote(self.address) in _real_links(output.text[output.body_start :])
 
     def pointing_at(self, name: str) -> str:
-        return quote(name) + self.address[len(self.name) :]
+        return quote(name) + _split(self.address)[1]
 
 
 def suspects(output: Output) -> Iterator[Link]:
     """A quick search. Only when it matters does the parser say which are really links."""
     for match in _TARGET.finditer(output.text, output.body_start):
         group = 1 if match[1] else 2
-        if not _NOT_A_FILE.match(match[group]):
-            address = unquote(match[group])
-            name = re.split("[#?]", address)[0]
+        if not _NOT_A_FILE.match(address := match[group]):
+            name = unquote(_split(address)[0])
             target = posixpath.normpath(posixpath.join(posixpath.dirname(output.path), name))
             yield Link(*match.span(group), address, name, target)
+
+
+def _split(address: str) -> tuple[str, str]:
+    """The path, and any anchor or query. Decoding comes after, since `%23` is part of a name."""
+    path = re.split("[#?]", address)[0]
+    return path, address[len(path) :]
 
 
 @lru_cache(maxsize=64)
