@@ -5,9 +5,11 @@ from collections.abc import Callable, Collection
 from functools import lru_cache
 from itertools import takewhile
 
+from mdsc.diagnostics import Diagnostic, MdsError
 from mdsc.tree import Tree
 
 _MAGIC = re.compile(r"[*?\[{\\]")
+_MOST_ALTERNATIVES = 1000
 
 
 def is_glob(pattern: str) -> bool:
@@ -54,7 +56,12 @@ def is_partial(name: str) -> bool:
 @lru_cache(maxsize=4096)
 def _compile(pattern: str, dots: bool) -> Callable[[str], object]:
     from wcmatch import glob
+    from wcmatch._wcparse import PatternLimitException
 
     flags = glob.GLOBSTAR | glob.BRACE | glob.FORCEUNIX | (glob.DOTGLOB if dots else 0)
-    alternatives, _ = glob.translate(pattern, flags=flags, limit=1000)
+    try:
+        alternatives, _ = glob.translate(pattern, flags=flags, limit=_MOST_ALTERNATIVES)
+    except PatternLimitException:
+        message = f"the braces in `{pattern}` make over {_MOST_ALTERNATIVES:,} globs, the limit"
+        raise MdsError(Diagnostic("limit", message, hint="use `*` in their place")) from None
     return re.compile("|".join(alternatives)).fullmatch
