@@ -44,6 +44,11 @@ def front_matter(text):
         ("---\n_a: |\n  # x\n# b\nb: 1\n_c:\n- 1\n---\n", "---\n# b\nb: 1\n---\n"),
         ('---\n"imports": []\nimports:x: 1\n---\n', "---\nimports:x: 1\n---\n"),
         ("---\n_t: &t [a]\ntools: *t\n---\n", "---\ntools:\n- a\n---\n"),
+        ("---\n<<: {_a: 1, b: 2}\n---\n{{_a}}", "---\nb: 2\n---\n1\n"),
+        ("---\nx: {<<: {a: !mds q}, a: 2}\ny: !mds z\n---\n", "---\nx:\n  a: 2\ny: z\n---\n"),
+        ("---\na: b\ntype:\n  mds\n# c\nc: 1\n---\n", "---\na: b\n# c\nc: 1\n---\n"),
+        ("---\na: b\ntype: >-\n  mds\n# c\nc: 1\n---\n", "---\na: b\n# c\nc: 1\n---\n"),
+        ("--- \n_a: 1\nb: !mds '{{_a}}'\n---\t\nText", '---\nb: "1"\n---\nText\n'),
         ("---\n{_a: 1, b: 2}\n---\n", "---\nb: 2\n---\n"),
         ('---\nd: !mds "Use {{v}}" # why\n---\n{{d}}', '---\nd: "Use x" # why\n---\nUse x\n'),
         ("---\nd: !mds |\n  {{v}}\ne: [!mds '{{d}}']\n---\n", '---\nd: "x\\n"\ne: ["x\\n"]\n---\n'),
@@ -69,6 +74,10 @@ def test_output(source, expected):
         "{{indent(v, -1)}}",
         '---\na: !mds "{{b}}"\nb: !mds "{{a}}"\n---\n',
         '---\na: !mds "{{ghost}}"\n---\n',
+        '---\na: !mds ["{{v}}"]\n---\n',
+        '---\n!mds "{{v}}": 1\n---\n',
+        "---\n_a: &a 1\nb: &a 1\n---\n",
+        "---\n_a: &a [&a 1]\n---\n",
     ],
 )
 def test_refused(source):

@@ -128,6 +128,7 @@ BAD_PROJECTS = {
         "output": [],
         "budgets": [{"name": "b", "files": "x", "byte": 1, "lines": "many"}],
     },
+    "too many braces": {"outputs": [*OUTPUTS, {"from": "{1..5000}*.mds", "to": "x.md"}]},
     "newer format": {"format": 2},
     "empty glob": {"outputs": [*OUTPUTS, {"from": "op/*.mds", "to": "x.md"}]},
     "missing source": {"outputs": [{"from": "agnet.mds", "to": "x.md"}, OUTPUTS[1]]},
@@ -151,6 +152,11 @@ BAD_PROJECTS = {
 @pytest.mark.parametrize("name", BAD_PROJECTS)
 def test_a_bad_project_is_explained(folder, snapshot, name):
     assert refusal(declare(folder, **BAD_PROJECTS[name])) == snapshot
+
+
+def test_a_repeated_anchor_is_refused_before_a_place_is_sought(folder):
+    folder.write({"mdsc.yaml": "vars: {a: &x 1, b: &x 2}\nunknown: 1\n"})
+    assert "mdsc.yaml:1:20: error[yaml]: the anchor `&x` appears twice" in refusal(folder)
 
 
 def test_independent_errors_come_in_one_run_and_each_once(folder):

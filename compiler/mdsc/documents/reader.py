@@ -40,6 +40,7 @@ _WORDS = {
 }
 _FORCED = {"int": (int,), "float": (int, float), "bool": (bool,), "null": (type(None),)}
 _TOO_DEEP = f"YAML nests over {limits.DEPTH} deep"
+_MISPLACED_TAG = "`!mds` goes on a value that is a string"
 _NO_KEY: Any = object()
 _MERGE_KEY: Any = object()
 
@@ -103,13 +104,13 @@ class _Builder:
     def __init__(self, source: Source, start: int) -> None:
         self.source = source
         self.start = start
+        self.anchors: dict[str, tuple[Any, int, int]] = {}  # the value, its nodes, its characters
 
     def build(self, parser: Any) -> Any:
         documents: list[Any] = []
         collection: Any = documents
         key = _NO_KEY
         parents: list[tuple[Any, Any, Any, int, int]] = []
-        anchors: dict[str, tuple[Any, int, int]] = {}
         nodes = characters = 0
         for event in iter(parser.get_event, None):
             kind = type(event)
@@ -122,10 +123,12 @@ class _Builder:
                 elif not event.style:
                     value = read_scalar(value)
                 if event.anchor:
-                    anchors[event.anchor] = (value, 1, len(event.value))
+                    self.anchor(event, value, 1, len(event.value))
             elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
                 if len(parents) > limits.DEPTH:
                     raise self.error(event, _TOO_DEEP, code="limit")
+                if event.tag == "!mds":
+                    raise self.error(event, _MISPLACED_TAG, "tag each string inside it")
                 parents.append((collection, key, event, nodes, characters))
                 collection, key = {} if kind is yaml.MappingStartEvent else [], _NO_KEY
                 nodes += 1
@@ -136,13 +139,12 @@ class _Builder:
                 if kind is yaml.MappingEndEvent and _MERGE_KEY in value:
                     value = self.merged(value, event)
                 if event.anchor:
-                    size = (nodes - nodes_before, characters - characters_before)
-                    anchors[event.anchor] = (value, *size)
+                    self.anchor(event, value, nodes - nodes_before, characters - characters_before)
             elif kind is yaml.AliasEvent:
-                if event.anchor not in anchors:
+                if event.anchor not in self.anchors:
                     hint = "define the anchor first, or quote a value that starts with `*`"
                     raise self.error(event, f"there is no anchor `&{event.anchor}`", hint)
-                value, more_nodes, more_characters = anchors[event.anchor]
+                value, more_nodes, more_characters = self.anchors[event.anchor]
                 nodes += more_nodes
                 characters += more_characters
             elif kind is yaml.DocumentStartEvent and documents:
@@ -163,7 +165,15 @@ class _Builder:
                 key = self.unusual_key(value, event, collection, nested=len(parents) > 1)
         return documents[0] if documents else None
 
+    def anchor(self, event: Any, value: Any, nodes: int, characters: int) -> None:
+        """PyYAML, which finds positions for us and reads our outputs, takes each name once."""
+        if event.anchor in self.anchors:
+            raise self.error(event, f"the anchor `&{event.anchor}` appears twice", "rename one")
+        self.anchors[event.anchor] = (value, nodes, characters)
+
     def unusual_key(self, value: Any, event: Any, mapping: dict[str, Any], nested: bool) -> Any:
+        if isinstance(value, Template):
+            raise self.error(event, _MISPLACED_TAG, "move it after the colon")
         if not isinstance(value, str):
             if nested or type(event) is not yaml.ScalarEvent:
                 hint = "put quotes around it, and around any value that starts with `{{`"

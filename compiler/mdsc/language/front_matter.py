@@ -16,7 +16,8 @@ from mdsc.language.nodes import Import
 from mdsc.language.statements import Body
 from mdsc.language.values import WHITESPACE
 
-_CLOSER = re.compile(r"\n---(?:\n|\Z)")
+OPENER = re.compile(r"---[ \t]*\n")
+_CLOSER = re.compile(r"\n---[ \t]*(?:\n|\Z)")
 _Name = Annotated[str, msgspec.Meta(pattern=rf"^{NAME}\Z")]
 
 
@@ -41,13 +42,13 @@ class _Imports(msgspec.Struct):
 
 
 class FrontMatter:
-    START = len("---\n")
-
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, start: int) -> None:
+        """`start` is the end of the opening line."""
         self.source = source
-        closer = _CLOSER.search(source.text, self.START - 1)
+        self.start = start
+        closer = _CLOSER.search(source.text, start - 1)
         self.end = closer.start() + 1 if closer else 0
-        self.body_start = closer.end() if closer else self.START
+        self.body_start = closer.end() if closer else start
         self.data: dict[str, Any] = {}  # as written, but with `Interpolated` for `!mds` values
         self.templates: dict[int, Interpolated] = {}  # by offset
 
@@ -64,14 +65,14 @@ class FrontMatter:
                 self.templates[leaf.offset] = Interpolated(parse_template(leaf))
             return self.templates[leaf.offset]
 
-        self.document = Document(self.source, self.START, self.end)
+        self.document = Document(self.source, self.start, self.end)
         if isinstance(data := self.document.data, dict):
             self.data = _map_leaves(data, parse) if "!mds" in self.text else data
         return self._imports() if "imports" in self.data else []
 
     @property
     def text(self) -> str:
-        return self.source.text[self.START : self.end]
+        return self.source.text[self.start : self.end]
 
     def _imports(self) -> list[Import]:
         imports = []
@@ -110,21 +111,20 @@ class FrontMatter:
         if not hidden and not self.templates:
             return [self.text]
         text, root = self.text, self.document.root
-        has_anchors = "&" in text and any(
-            getattr(event, "anchor", None) for event in yaml.parse(text, yaml.CBaseLoader)
-        )
-        if root.flow_style or has_anchors:
+        if root.flow_style or _shares_values(text):
             return None
         starts = [key.start_mark.index - key.start_mark.column for key, _ in root.value]
         pieces: list[str | Interpolated] = [text[: starts[0]]]
         for (key, value), start, end in zip(root.value, starts, [*starts[1:], None], strict=True):
             if key.value in hidden:
-                entry = text[start:end]
-                pieces.append(entry.partition("\n")[2] if key.value == "type" else _comments(entry))
+                if key.value == "type":  # all that follows its last line stays
+                    pieces.append(text[value.end_mark.index - 1 : end].partition("\n")[2])
+                else:
+                    pieces.append(_comments(text[start:end]))
                 continue
             for scalar in _tagged_scalars(value):
                 first, last = scalar.start_mark.index, scalar.end_mark.index
-                pieces += [text[start:first], self.templates[self.START + first]]
+                pieces += [text[start:first], self.templates[self.start + first]]
                 start = first + len(text[first:last].rstrip())
             pieces.append(text[start:end])
         return pieces
@@ -161,6 +161,14 @@ def _map_leaves(value: Any, change: Callable[[Any], Any]) -> Any:
     if isinstance(value, list):
         return [_map_leaves(item, change) for item in value]
     return change(value)
+
+
+def _shares_values(text: str) -> bool:
+    """With an anchor or a `<<` key, a value need not stand under the key that it belongs to."""
+    return ("&" in text or "<<" in text) and any(
+        getattr(event, "anchor", None) or getattr(event, "value", None) == "<<"
+        for event in yaml.parse(text, yaml.CBaseLoader)
+    )
 
 
 def _tagged_scalars(node: Any) -> Iterator[Any]:

@@ -9,7 +9,7 @@ from mdsc.documents import Template
 from mdsc.language.declarations import parse_export, parse_extends, parse_import
 from mdsc.language.expression_parser import NAME, ExpressionParser
 from mdsc.language.expressions import Expression, Literal, variable
-from mdsc.language.front_matter import FrontMatter
+from mdsc.language.front_matter import OPENER, FrontMatter
 from mdsc.language.nodes import Define, Export, Extends, Fault, Import, Node
 from mdsc.language.scanner import KEYWORDS, NEAR_MISSES, WORD, Token, scan
 from mdsc.language.statements import (
@@ -118,9 +118,9 @@ class _Parser:
 
     def parse_front_matter(self) -> int:
         """Returns where the body starts."""
-        if not self.source.text.startswith("---\n"):
+        if not (opener := OPENER.match(self.source.text)):
             return 0
-        front_matter = self.syntax.front_matter = FrontMatter(self.source)
+        front_matter = self.syntax.front_matter = FrontMatter(self.source, opener.end())
         try:
             self.syntax.declarations += front_matter.read(self.template)
         except MdsError as error:
