@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -72,7 +73,7 @@ class Formatter:
     def _uses_prompt(self) -> bool:
         """The variable `prompt` is the one place where a module's last line feed shows."""
         for path in sources_below(self.tree.path("")):
-            with collecting([]):
+            with suppress(MdsError):
                 if "prompt" in survey_of(parse(Source.read(path))).variables:
                     return True
         return False

@@ -11,6 +11,7 @@ import jinja2
 from mdsc.checks import goldens
 from mdsc.diagnostics import Diagnostic, Location, MdsError
 from mdsc.pipeline import Project
+from mdsc.tree import PROJECT_FILE
 
 
 def create_project(folder: Path) -> list[str]:
@@ -47,7 +48,7 @@ def _render(name: str) -> dict[str, bytes]:
 
 
 def _obstacles(folder: Path, files: dict[str, bytes]) -> list[str]:
-    if os.path.lexists(project_file := folder / "mdsc.yaml"):
+    if os.path.lexists(project_file := folder / PROJECT_FILE):
         return [str(project_file)]
     paths = {folder / name for name in files}
     paths |= {parent for path in paths for parent in path.parents if not parent.is_dir()}

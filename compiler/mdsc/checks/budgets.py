@@ -6,15 +6,17 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from mdsc.checks.markdown import Stretch
 from mdsc.checks.scope import Findings, Scope, select, variants_of, without
 from mdsc.checks.units import MEASURES, UNITS, Measure, token_counter
-from mdsc.diagnostics import Diagnostic, MdsError
+from mdsc.diagnostics import Diagnostic
 from mdsc.project.config import Budget, Term, listed
 from mdsc.project.declarations import Declared
 from mdsc.project.outputs import Output, Site
 from mdsc.project.variants import Variant
 
 HEAVIEST_SHOWN = 5
+Part = tuple[list[str], int | None]  # of a sum: its paths, and how many of the largest count
 
 
 class Usage(Struct, frozen=True):
@@ -31,14 +33,14 @@ class Usage(Struct, frozen=True):
 class BudgetCheck:
     """One budget, in one unit, for one variant."""
 
+    sizes: Findings[int]
+
     def __init__(self, declared: Declared[Budget], unit: str, measure: Measure) -> None:
         self.spec = declared.spec
         self.place = declared.place
         self.unit = unit
         self.limit: int = getattr(self.spec, unit)
         self.measure = measure
-        self.scope: Scope | None = None
-        self.sizes: Findings[int]
         self.diagnostics: list[Diagnostic] = []
 
     def usages(self, changed: set[str] | None = None) -> Iterator[Usage]:
@@ -46,21 +48,16 @@ class BudgetCheck:
         raise NotImplementedError
 
     def size_of(self, output: Output) -> int | None:
-        if self.scope and not self.scope.admits(output):
-            return None
-        if not (self.scope and self.spec.section):
-            file = output if output.delivered.failed else output.delivered
-            return len(file.data) if self.unit == "bytes" else self.measure(file.text)
-        stretches = self.scope.stretches(output)
-        text = "".join(output.text[start:end] for start, end in stretches)
-        return self.measure(text) if stretches else None
+        file = output if output.delivered.failed else output.delivered
+        return len(file.data) if self.unit == "bytes" else self.measure(file.text)
+
+    def stretches(self, output: Output) -> list[Stretch]:
+        return [(0, len(output.text))]
 
     def exceeded(self, site: Site, usage: Usage, subject: str, variant: str) -> Diagnostic:
         weights: Counter[str] = Counter()
         for output in map(site.outputs.__getitem__, usage.paths):
-            for start, end in (
-                self.scope.stretches(output) if self.scope else [(0, len(output.text))]
-            ):
+            for start, end in self.stretches(output):
                 weights.update(dict(output.trace.cut(start, end).weights(self.measure)))
         rows = [
             f"{size:>7} {self.unit}  {name}" for name, size in weights.most_common(HEAVIEST_SHOWN)
@@ -81,15 +78,27 @@ class BudgetCheck:
 
 
 class FileBudget(BudgetCheck):
-    def prepare(self, site: Site, variant: Variant) -> "FileBudget":
-        assert self.spec.files
-        self.scope = Scope(site, self.spec, self.spec.files, self.place, "budget", variant)
+    def __init__(
+        self, declared: Declared[Budget], unit: str, measure: Measure, scope: Scope
+    ) -> None:
+        super().__init__(declared, unit, measure)
+        self.scope = scope
         self.sizes = Findings(self.scope.paths, self.size_of)
         self.over: dict[str, Diagnostic] = {}
-        return self
+
+    def size_of(self, output: Output) -> int | None:
+        if not self.scope.admits(output):
+            return None
+        if not self.spec.section:
+            return super().size_of(output)
+        stretches = self.stretches(output)
+        text = "".join(output.text[start:end] for start, end in stretches)
+        return self.measure(text) if stretches else None
+
+    def stretches(self, output: Output) -> list[Stretch]:
+        return self.scope.stretches(output)
 
     def update(self, site: Site, changed: set[str]) -> None:
-        assert self.scope
         if not self.sizes.update(site, changed):
             return
         for path in self.sizes.paths & changed:
@@ -114,17 +123,14 @@ class FileBudget(BudgetCheck):
 
 
 class SumBudget(BudgetCheck):
-    def prepare(self, site: Site, variant: Variant, terms: list[tuple[int, Term]]) -> "SumBudget":
-        self.variant = variant
-        self.terms: list[tuple[list[str], int | None]] = []
-        for index, term in terms:
-            place = self.place / "sum" / index / ("files" if term.files else "largest")
-            paths = select(site, term.files or term.largest or [], place, "budget", variant)
-            paths = without(paths, map(variant.fill, listed(self.spec.except_)))
-            self.terms.append((paths, term.count if term.largest else None))
-        self.sizes = Findings((path for paths, _ in self.terms for path in paths), self.size_of)
+    def __init__(
+        self, declared: Declared[Budget], unit: str, measure: Measure, label: str, parts: list[Part]
+    ) -> None:
+        super().__init__(declared, unit, measure)
+        self.label = label
+        self.parts = parts
+        self.sizes = Findings((path for paths, _ in parts for path in paths), self.size_of)
         self.usage: Usage | None = None
-        return self
 
     def update(self, site: Site, changed: set[str]) -> None:
         if not self.sizes.update(site, changed):
@@ -133,12 +139,12 @@ class SumBudget(BudgetCheck):
         if not self.sizes.is_whole(site):
             return
         sizes, counted = self.sizes.found, dict[str, None]()  # a file is read once, so counted once
-        for paths, count in self.terms:
+        for paths, count in self.parts:
             rest = [path for path in paths if path not in counted]
             counted |= dict.fromkeys(
                 heapq.nlargest(count, rest, sizes.__getitem__) if count else rest
             )
-        size, label = sum(map(sizes.__getitem__, counted)), self.variant.label
+        size, label = sum(map(sizes.__getitem__, counted)), self.label
         self.usage = Usage(self.spec.name, label, self.unit, size, self.limit, tuple(counted))
         if size > self.limit:
             subject = f"the sum for {label}" if label else "the sum"
@@ -161,34 +167,32 @@ def budget_checks(site: Site, declared: Declared[Budget]) -> list[FileBudget | S
     if spec.sum and (spec.section or spec.where):
         raise place.fail("budget-invalid", "`section` and `where` go with `files`, not with `sum`")
     variants = variants_of(site, spec, place, "budget")
-    terms = _terms_by_variant(site, declared, variants)
-    checks: list[FileBudget | SumBudget] = []
-    for unit in units:
-        declarations = site.plan.variants.declarations
-        tokenizer = spec.tokenizer or declarations.config.tokenizer
-        measure = MEASURES.get(unit) or token_counter(tokenizer, declarations, place / unit)
-        for variant in variants:
-            if spec.sum:
-                checks.append(
-                    SumBudget(declared, unit, measure).prepare(site, variant, terms[variant])
-                )
-            else:
-                checks.append(FileBudget(declared, unit, measure).prepare(site, variant))
-    return checks
+    declarations = site.plan.variants.declarations
+    tokenizer = spec.tokenizer or declarations.config.tokenizer
+    measures = {
+        unit: MEASURES.get(unit) or token_counter(tokenizer, declarations, place / unit)
+        for unit in units
+    }
+    if spec.files:
+        scopes = [Scope(site, spec, spec.files, place, "budget", each) for each in variants]
+        return [FileBudget(declared, u, measures[u], scope) for u in units for scope in scopes]
+    sums = _parts_by_variant(site, declared, variants)
+    return [SumBudget(declared, u, measures[u], v.label, sums[v]) for u in units for v in variants]
 
 
-def _terms_by_variant(
+def _parts_by_variant(
     site: Site, declared: Declared[Budget], variants: list[Variant]
-) -> dict[Variant, list[tuple[int, Term]]]:
-    terms: dict[Variant, list[tuple[int, Term]]] = {variant: [] for variant in variants}
-    for index, term in enumerate(declared.spec.sum or ()):
-        term, place = (
-            Term(files=term) if isinstance(term, str) else term,
-            declared.place / "sum" / index,
-        )
+) -> dict[Variant, list[Part]]:
+    parts: dict[Variant, list[Part]] = {variant: [] for variant in variants}
+    for index, written in enumerate(declared.spec.sum or ()):
+        term = Term(files=written) if isinstance(written, str) else written
+        place = declared.place / "sum" / index
         if bool(term.files) == bool(term.largest) or (term.files and term.count != 1):
             message = "a part of a sum needs either `files`, or `largest` and perhaps `count`"
-            raise MdsError(place.error("budget-invalid", message))
+            raise place.fail("budget-invalid", message)
+        key = "files" if term.files else "largest"
         for variant in site.plan.variants.where(term.when, place / "when", variants):
-            terms[variant].append((index, term))
-    return terms
+            paths = select(site, getattr(term, key), place / key, "budget", variant)
+            paths = without(paths, map(variant.fill, listed(declared.spec.except_)))
+            parts[variant].append((paths, term.count if term.largest else None))
+    return parts

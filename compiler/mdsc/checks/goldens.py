@@ -31,13 +31,9 @@ class Mismatch(Struct, frozen=True):
 
     @property
     def kind(self) -> Literal["missing", "orphaned", "differs"]:
-        return (
-            "missing"
-            if self.expected is None
-            else "differs"
-            if self.actual is not None
-            else "orphaned"
-        )
+        if self.expected is None:
+            return "missing"
+        return "orphaned" if self.actual is None else "differs"
 
     @property
     def file(self) -> str:
@@ -68,6 +64,15 @@ class _Extract:
     def lines(self) -> list[tuple[str, int, str]]:
         found = self.findings.found
         return [(path, start, line) for path in sorted(found) for start, line in found[path]]
+
+    def origin_of(self, offset: int) -> tuple[str, int]:
+        """The output and offset behind an offset in the extract; past its end, its last line."""
+        lines = self.lines()
+        for path, start, line in lines:
+            if offset < len(line):
+                return path, start + offset
+            offset -= len(line)
+        return lines[-1][:2]
 
 
 class GoldenCheck:
@@ -195,17 +200,15 @@ class GoldenCheck:
             is_orphan = mismatch.actual is None
             return Diagnostic("", "", Location(mismatch.file) if is_orphan else None)
         old, new = (each.decode(errors="replace") for each in (mismatch.expected, mismatch.actual))
-        path, offset = mismatch.name, len(commonprefix([old, new]))
-        for path, start, line in self.extracts[path].lines() if path in self.extracts else ():  # noqa: B007, B020
-            if offset < len(line):
-                offset += start
-                break
-            offset -= len(line)
+        offset = len(commonprefix([old, new]))
+        if extract := self.extracts.get(mismatch.name):
+            path, offset = extract.origin_of(offset)
+            output = site.outputs[path]
+        else:
+            output = site.outputs[mismatch.name].delivered
         diff = mismatch.diff(context=0)
         if len(diff) > DIFF_LINES_SHOWN:
             diff[DIFF_LINES_SHOWN:] = ["(`mdsc golden review` shows the whole difference)"]
-        output = site.outputs[path]
-        output = output if mismatch.name in self.extracts else output.delivered
         error = output.error_at(offset, offset + 1, "", "")
         return replace(error, detail="\n".join(diff))
 

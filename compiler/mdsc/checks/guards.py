@@ -6,10 +6,11 @@ from itertools import islice
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from mdsc import limits
 from mdsc.checks.scope import Findings, Matcher, Scope, variants_of
-from mdsc.diagnostics import Diagnostic, Location, MdsError, Note, suggest
+from mdsc.diagnostics import Diagnostic, Location, Note, suggest
 from mdsc.project.config import FromData, Guard, Pattern, Patterns, Regex, Registry, listed
 from mdsc.project.declarations import Declared, Place
 from mdsc.project.outputs import Output, Site
@@ -138,31 +139,24 @@ class GuardCheck:
         return error.noting(Note("the guard is at", self.place.location))
 
     def _missing(self, output: Output, pattern: Matcher) -> Diagnostic:
-        """Absent text has no line, so point at the call or text that made it required."""
         where = f" from the section `{self.spec.section}`" if self.spec.section else ""
         error = self._error(output, 0, 0, "missing", f"`{pattern.spelling}` is missing{where}")
-        location = Location(output.entry.source, 0)
+        return replace(error, location=self._required_at(output), notes=error.notes[-1:])
+
+    def _required_at(self, output: Output) -> Location:
+        """Absent text has no line, so point at the call or text that made it required."""
         for _, origin in output.trace.pieces() if self.scope.calls else ():
             if calls := [each for each in origin.frames if each.name in self.scope.calls]:
-                location = calls[-1].site.location
-                break
+                return calls[-1].site.location
+        if not output.text:
+            return Location(output.entry.source)
+        if self.scope.pattern:
+            start, _ = next(self.scope.pattern.find(output.text))
         else:
-            starts = self.scope.stretches(output) or [(0, 0)]
-            start = max(output.body_start, starts[0][0])
-            if self.scope.pattern:
-                start = next(self.scope.pattern.find(output.text))[0]
-            if output.text:
-                origin = output.trace.origin_at(start)
-                location = origin.frames[-1].site.location if origin.frames else origin.locate()
-        return Diagnostic(
-            error.code,
-            error.message,
-            location,
-            error.hint,
-            "error",
-            error.notes[-1:],
-            error.variants,
-        )
+            stretches = self.scope.stretches(output)
+            start = max(output.body_start, stretches[0][0] if stretches else 0)
+        origin = output.trace.origin_at(start)
+        return origin.frames[-1].site.location if origin.frames else origin.locate()
 
     def update(self, site: Site, changed: set[str]) -> None:
         if not self.findings.update(site, changed):
@@ -241,7 +235,7 @@ def _strings(values: list[str] | FromData, place: Place, variables: dict[str, An
         data = list(data.values() if all(isinstance(v, str) for v in data.values()) else data)
     if not isinstance(data, list) or not all(isinstance(each, str) for each in data):
         message = f"`{values.data}` is not a list or mapping of strings"
-        raise MdsError((place / "data").error("guard-invalid", message))
+        raise (place / "data").fail("guard-invalid", message)
     return data
 
 

@@ -31,7 +31,7 @@ class Provider(Namespace):
         self.variable = matrix.name
         self.label = f"{matrix.name}={id}"
         self.place = matrix.place / "providers" / id
-        folder = posixpath.dirname(matrix.place.document.source.name)
+        folder = posixpath.dirname(matrix.file)
         self.files = [posixpath.join(folder, file) for file in listed(entry.modules)]
         self.reasons: dict[str, str] = {}  # of its unsupported capabilities
         self.modules: list[Module] = []
@@ -64,7 +64,7 @@ class Matrix:
         self.name = name
         self.spec = declared.spec
         self.place = declared.place
-        self.file = self.place.document.source.name
+        self.file = self.place.file
         self.fallback = self.spec.fallback
         self.providers = {id: Provider(self, id, each) for id, each in self.spec.providers.items()}
         self.capabilities = list(self.spec.capabilities)

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 from msgspec import Struct
@@ -157,7 +158,7 @@ class Plan:
             variables.pop("outputs", None)
             for key in module.variables:
                 # A `!mds` value that needs a provider has no one value to list.
-                with collecting([]):
+                with suppress(MdsError):
                     if not module.has_templates or not module.diagnostics:
                         front_matter |= front_matter_of(module, Run(variables), only=key)
         names = {"name": entry.name, "source": entry.source, "front_matter": front_matter}
@@ -173,18 +174,7 @@ class Plan:
         variants = self.variants.expand(spec.each, spec.when, rule.place, spec.vars)
         if len(self.paths) + len(entries) * len(variants) > limits.OUTPUTS:
             raise rule.place.fail("limit", f"the project has over {limits.OUTPUTS:,} outputs")
-        known = [
-            "name",
-            "dir",
-            "ext",
-            *listed(spec.each),
-            *(["host"] if self.variants.host else []),
-        ]
-        for name in _PLACEHOLDER.findall(to):
-            if name not in known:
-                hint = choices(name, known, "placeholders")
-                hint = f"add `each: {name}`" if name in self.matrices else hint
-                raise (rule.place / "to").fail("config", f"`{{{name}}}` means nothing here", hint)
+        self._check_placeholders(rule, to)
         # Splitting puts the placeholders at the odd indexes. A file's name is never scanned.
         patterns = [(each, _PLACEHOLDER.split(each.fill(to))) for each in variants]
         for entry in entries:
@@ -204,6 +194,16 @@ class Plan:
                 path: each for path, each in targets.items() if self._claim(path, entry)
             }
             self.entries.append(entry)
+
+    def _check_placeholders(self, rule: Rule, to: str) -> None:
+        known = ["name", "dir", "ext", *listed(rule.spec.each)]
+        if self.variants.host:
+            known.append("host")
+        for name in _PLACEHOLDER.findall(to):
+            if name not in known:
+                hint = choices(name, known, "placeholders")
+                hint = f"add `each: {name}`" if name in self.matrices else hint
+                raise (rule.place / "to").fail("config", f"`{{{name}}}` means nothing here", hint)
 
     def _claim(self, path: str, entry: Entry) -> bool:
         if not is_safe_path(path):

@@ -41,6 +41,7 @@ class Writer:
         self._links: dict[str, str] = {}  # where shared files that are links lead
         self._folders: dict[str, str | None] = {}
         self._last: tuple[bytes, dict[str, Record]] = (b"", {})
+        self._recovered: dict[str, Record] = {}  # the manifest, with a killed build's work
         self._verified: dict[str, File] = {}
 
     def compare(self, files: Mapping[str, File], scope: Scope, force: bool = False) -> Changes:
