@@ -49,11 +49,6 @@ _SPECIAL_LINE = re.compile(
 _CLOSER = re.compile(r"\n([ \t>]*)(`{3,}|~{3,})[ \t]*$", re.MULTILINE)
 
 
-def is_directive(word: str) -> bool:
-    """Whether `@word` is a directive or a near miss of one, and not a mention."""
-    return word.lower() in KEYWORDS or word.lower() in NEAR_MISSES
-
-
 def scan(
     text: str,
     position: int,
