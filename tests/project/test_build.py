@@ -154,9 +154,21 @@ def test_a_bad_project_is_explained(folder, snapshot, name):
     assert refusal(declare(folder, **BAD_PROJECTS[name])) == snapshot
 
 
-def test_a_repeated_anchor_is_refused_before_a_place_is_sought(folder):
-    folder.write({"mdsc.yaml": "vars: {a: &x 1, b: &x 2}\nunknown: 1\n"})
-    assert "mdsc.yaml:1:20: error[yaml]: the anchor `&x` appears twice" in refusal(folder)
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (
+            "vars: {a: &x 1, b: &x 2}\nunknown: 1\n",
+            "1:20: error[yaml]: the anchor `&x` appears twice",
+        ),
+        ("format:\xa01\nout: dist\n", "line 1 has a no-break space"),
+        ("format: 1\nout:\xa0dist\n", "line 2 has a no-break space"),
+        ("data: {my-data: empty.json}\n", "`my-data` is not a name: ASCII letters"),
+        ("data: {d: empty.json}\n", "empty.json:1:1: error[json]: this file is empty"),
+    ],
+)
+def test_a_slip_in_a_file_is_named(folder, text, cause):
+    assert cause in refusal(folder.write({"mdsc.yaml": text, "empty.json": ""}))
 
 
 def test_independent_errors_come_in_one_run_and_each_once(folder):

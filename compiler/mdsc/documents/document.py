@@ -146,10 +146,19 @@ class Document:
             message = f"{name} must be {listed}, not {'empty' if data is None else found}"
             if "a string" in wanted and isinstance(data, int | float):
                 hint = "put quotes around it"
+        elif "matching regex" in reason and (description := _description(model)):
+            message = f"`{data}` is not {description}"
         else:
             plain = re.sub(r"`(\w+)`", lambda word: _TYPE_NAMES.get(word[1], word[0]), reason)
             message = f"{name}: {plain[:1].lower()}{plain[1:]}"
         return self.error(path, "wrong-value", message, hint)
+
+
+def _description(model: Any) -> str | None:
+    """What a type's pattern means, in words."""
+    if isinstance(model, msgspec.Meta):
+        return model.description
+    return next(filter(None, map(_description, get_args(model))), None)
 
 
 def _alternatives(model: Any) -> list[Any]:

@@ -41,6 +41,7 @@ _WORDS = {
 _FORCED = {"int": (int,), "float": (int, float), "bool": (bool,), "null": (type(None),)}
 _TOO_DEEP = f"YAML nests over {limits.DEPTH} deep"
 _MISPLACED_TAG = "`!mds` goes on a value that is a string"
+_NO_BREAK_SPACE = re.compile(r"^[ -]*\w[\w.-]*:(?=\xa0)", re.MULTILINE)
 _NO_KEY: Any = object()
 _MERGE_KEY: Any = object()
 
@@ -69,6 +70,8 @@ def read_json(source: Source) -> Any:
     except RecursionError:
         raise MdsError(source.error(0, "limit", "this JSON is nested too deeply")) from None
     except msgspec.DecodeError as error:
+        if not source.text.strip():
+            raise MdsError(source.error(0, "json", "this file is empty", "write `{}`")) from None
         reason, _, byte = str(error).removesuffix(")").partition(" (byte ")
         before = source.text.encode()[: int(byte)] if byte else source.text.rstrip().encode()
         offset = len(before.decode(errors="ignore"))
@@ -85,7 +88,9 @@ def read_yaml(source: Source, start: int = 0, end: int | None = None) -> Any:
         hint = None
         if "maximum nesting depth" in str(error.problem):  # the parser reads ahead of our own count
             raise MdsError(source.error(offset, "limit", _TOO_DEEP)) from None
-        if "mapping values are not allowed" in str(error.problem):
+        if pasted := _NO_BREAK_SPACE.search(source.text, start, offset + 2):
+            hint = f"line {source.line_of(pasted.end())} has a no-break space after its colon"
+        elif "mapping values are not allowed" in str(error.problem):
             hint = "put quotes around a value that holds `: `"
         elif source.text[offset : offset + 1] == "\t":
             hint = "indent YAML with spaces, not tabs"

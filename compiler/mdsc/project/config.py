@@ -7,12 +7,15 @@ from msgspec import Meta, Struct, field
 T = TypeVar("T")
 FORMAT = 1
 
-Name = Annotated[str, Meta(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
+_NAME = "a name: ASCII letters, digits and `_`, with no digit first"
+_ID = "an id: letters, digits and `_`, and after the first also `.` and `-`"
+
+Name = Annotated[str, Meta(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$", description=_NAME)]
 Text = Annotated[str, Meta(min_length=1)]
 Limit = Annotated[int, Meta(ge=0)]
 Globs = Text | Annotated[list[Text], Meta(min_length=1)]
 Matrices = str | list[str]
-Id = Annotated[str, Meta(pattern=r"^\w[\w.-]*$")]
+Id = Annotated[str, Meta(pattern=r"^\w[\w.-]*$", description=_ID)]
 Event = Literal[
     "session-start", "session-end", "prompt", "pre-tool", "post-tool", "tool-failed", "stop"
 ]
