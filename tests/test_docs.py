@@ -39,7 +39,8 @@ def matches(expected, actual):
 
 
 @pytest.mark.parametrize("page", [*filter(examples, PAGES)], ids=lambda page: page.name)
-def test_examples(page, tmp_path, home):
+def test_examples(page, tmp_path, home, monkeypatch):
+    monkeypatch.delenv("PYTEST_XDIST_WORKER", raising=False)  # an example runs pytest itself
     here = Folder(tmp_path / "example")
     for fence in examples(page):
         if title := re.search(r'title="([^"]+)"', fence.info):
