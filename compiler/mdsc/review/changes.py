@@ -30,7 +30,8 @@ class Effect(Struct, eq=False):
 
     @property
     def variants(self) -> list[str]:
-        return list(dict.fromkeys(label for each in self.outputs.values() for label in each))
+        found = dict.fromkeys(label for each in self.outputs.values() for label in each)
+        return sorted(found, key=lambda label: label.startswith("host="))
 
 
 class Change(Struct, eq=False):
