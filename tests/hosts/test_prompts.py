@@ -135,7 +135,6 @@ def test_an_output_can_allow_what_is_meant(folder):
         ("cursor", "tools: Read, Grep", {"readonly": True}, True),
         ("cursor", "disallowedTools: Bash", {}, True),
         ("claude-plugin", "permissionMode: plan", {}, True),
-        ("claude", "tool: Read", {}, True),
         ("claude", "model: sonnet", {"model": "sonnet"}, False),
         ("gemini", "model: sonnet\nmaxTurns: 3", {"max_turns": 3}, False),
         ("gemini", "model: claude-x", {}, True),
@@ -228,3 +227,9 @@ def test_metadata_keeps_numbers_as_they_were_written(folder):
 def test_a_digit_cannot_run_into_an_arguments_number(folder, host):
     declare(folder, {"commands/go.mds": prompt("Wait $ARGUMENTS[0]000 ms.")})
     assert problems(build(folder, host)) == [("error", "host-text", "commands/go.mds", 5)]
+
+
+@pytest.mark.parametrize("key", ["tool", "Tools", "allowed-tools", "disallowed_tools"])
+def test_a_misspelt_restriction_is_an_error(folder, key):
+    built = build(declare(folder, {AGENT: prompt(keys=f"{key}: Read")}), "claude")
+    assert [each.code for each in built.errors] == ["host-key"]

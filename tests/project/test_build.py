@@ -198,3 +198,8 @@ def test_github_annotations_name_files_from_the_checkout(folder):
     folder.commit()
     stdout = project.mdsc("check", "--format", "github", status=1).stdout
     assert stdout.startswith("::error file=sub/agent.mds,line=2,col=3,title=undefined-variable::")
+
+
+@pytest.mark.parametrize("value", ["{provider}/{name}.md", "**/*.md"])
+def test_an_unquoted_path_gets_a_hint(folder, value):
+    assert "put quotes around" in refusal(folder.write({"mdsc.yaml": f"out: {value}\n"}))

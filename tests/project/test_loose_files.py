@@ -54,3 +54,9 @@ def test_a_closed_pipe_is_not_an_error(folder):
     with subprocess.Popen(["mdsc", "build", "a.mds"], cwd=folder.path, **pipes) as process:
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+def test_set_reads_a_list_only_where_text_is_unlikely(folder):
+    settings = ["--set", "a=[file]", "--set", "b=[x, y]", "--set", 'c=["x"]']
+    folder.write({"a.mds": "{{a}} {{length(b)}} {{length(c)}}"})
+    assert folder.mdsc("build", "a.mds", *settings).stdout == "[file] 2 1\n"

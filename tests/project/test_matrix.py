@@ -102,3 +102,19 @@ def test_the_matrix_command_shows_cells_and_their_users(folder, snapshot):
     ]["close"]
     assert close["cells"]["oak"] == {"supported": False, "reason": "it never closes"}
     assert close["outputs"] == ["oak/close.md", "tin/close.md"]
+
+
+def test_a_missing_fact_is_not_judged_by_another_providers_value(folder):
+    declare(folder, goldens=[{"files": "**/*.md"}]).mdsc("golden", "accept")
+    oak = {**PROVIDERS["oak"], "facts": {"via": "api"}}
+    declare(folder, {}, {"providers": {**PROVIDERS, "oak": oak}}, goldens=[{"files": "**/*.md"}])
+    assert codes(folder) == ["matrix-facts"]
+
+
+def test_a_capability_without_parentheses_is_explained(folder):
+    (error,) = diagnostics(declare(folder, {"ops/x.mds": "{{provider.close}}"}))
+    assert error["hint"] == "it is a define: call it, as in `provider.close()`"
+
+
+def test_one_file_of_a_project_is_not_given_its_matrix(folder):
+    assert "plain `mdsc build`" in declare(folder).mdsc("build", "ops/post.mds", status=1).stderr

@@ -74,3 +74,8 @@ def test_only_an_error_in_the_output_itself_stops_it(project):
     edit(project, "agent.mds", "{{team}}", "{{taem}}")
     assert "agent.mds:6:" in project.mdsc("why", "agent.md", status=1).stderr
     assert why(project, "metal/undo.md:1")["text"] == "# Undo"
+
+
+def test_a_file_that_differs_on_disk_is_pointed_out(project):
+    project.write({"dist/metal/release.md": "Edited."})
+    assert "differs from a fresh build" in project.mdsc("why", "metal/release.md:3").stderr

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import os
+import re
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -125,8 +126,8 @@ def _read_variables(file: str) -> dict[str, Any]:
 
 
 def _value(text: str) -> Any:
-    """A boolean, null, number or `[list]`; but text wherever reading it would change it: 1.10."""
-    if text.startswith("[") and text.endswith("]"):
+    """A boolean, null, number or `[a, b]`; but text where that is likelier: 1.10, `[file]`."""
+    if re.fullmatch(r"""\[(|["'].*|.*,.*)\]""", text, re.DOTALL):
         return read_yaml(Source("<--set>", text))
     value = read_scalar(text)
     return value if text == "null" or (text and text_of(value) == text) else text

@@ -92,6 +92,8 @@ def read_yaml(source: Source, start: int = 0, end: int | None = None) -> Any:
             hint = f"line {source.line_of(pasted.end())} has a no-break space after its colon"
         elif "mapping values are not allowed" in str(error.problem):
             hint = "put quotes around a value that holds `: `"
+        elif source.text[offset - 1 : offset] in ("}", "*"):
+            hint = "put quotes around a value that starts with `{` or `*`"
         elif source.text[offset : offset + 1] == "\t":
             hint = "indent YAML with spaces, not tabs"
         elif error.context_mark and "quoted scalar" in str(error.context):

@@ -9,6 +9,8 @@ from mdsc.hosts.prompt import Prompt
 from mdsc.hosts.tools import Tools
 from mdsc.project.declarations import choices
 
+_RESTRICTION = re.compile(r"((dis)?allow(ed)?[-_]?)?too?l{1,2}s?", re.IGNORECASE)  # misspelt
+
 
 def translate(
     prompt: Prompt, hosts: Collection[str], project: str, servers: Collection[str]
@@ -33,6 +35,10 @@ def translate(
             }
         elif key in form.keys:
             result[key] = value
+        elif is_agent and _RESTRICTION.fullmatch(key):
+            message = f"`{key}` restricts nothing, so this agent could use every tool"
+            hint = f"write `tools` or `disallowedTools`; or, for a variable, `_{key}`"
+            prompt.error((key,), "host-key", message, hint)
         elif key not in (*host.ignored, *form.ignored, "arguments"):
             message = f"{prompt.host.id} takes no `{key}` in this {prompt.kind}, so it is left out"
             hint = suggest(key, form.keys) or (

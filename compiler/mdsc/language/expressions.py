@@ -63,6 +63,8 @@ class Variable(Expression):
             return self.fault("undefined-field", message)
         known = [str(key) for key in value]
         hint = suggest(field, known) or f"its fields are: {', '.join(known[:20]) or 'none'}"
+        if field in getattr(value, "callables", ()):
+            hint = f"it is a define: call it, as in `{owner}.{field}()`"
         return self.fault("undefined-field", f"`{owner}` has no field `{field}`", hint)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -42,6 +42,10 @@ class Namespace(dict[str, Any]):
 
     variable: str  # the name by which those defines see this object
     label: str  # such as "provider=jira"
+
+    @property
+    def callables(self) -> Collection[str]:
+        raise NotImplementedError
 
     def check(self, call: QualifiedCall) -> list[Diagnostic]:
         """Everything that is wrong with a call, wherever it stands and in any variant."""

@@ -36,7 +36,12 @@ class Provider(Namespace):
         self.reasons: dict[str, str] = {}  # of its unsupported capabilities
         self.modules: list[Module] = []
         self.functions: dict[str, Function] = {}
+        self.has_borrowed_facts = False  # stand-ins for missing ones, so its text is not real
         self.is_broken = False  # one of its modules has an error
+
+    @property
+    def callables(self) -> set[str]:
+        return {*self.functions, *self.reasons}
 
     def check(self, call: QualifiedCall) -> list[Diagnostic]:
         return self.matrix.check_call(call)
@@ -144,6 +149,7 @@ class Matrix:
                         yield (place / fact).error("matrix-facts", message, "rename it", key=True)
                 elif fact not in entry.facts:
                     self.providers[id][fact] = entries[holder].facts[fact]  # one error is enough
+                    self.providers[id].has_borrowed_facts = True
                     message = f"{id} lacks the fact `{fact}`, which {holder} has"
                     yield place.error("matrix-facts", message, "give all providers the same facts")
 

@@ -195,7 +195,8 @@ def _compile(output: Output, module: Module) -> None:
             texts.setdefault((header, body), variant)
         except MdsError as error:
             output.diagnostics += [each.within(variant.label) for each in error.diagnostics]
-    if output.diagnostics or STAND_IN.define in output.reached:
+    is_made_up = any(p.has_borrowed_facts for each in output.variants for p in each.providers)
+    if output.diagnostics or is_made_up or STAND_IN.define in output.reached:
         return
     header, body = next(iter(texts))
     output.text, output.body_start = header + body, len(header)

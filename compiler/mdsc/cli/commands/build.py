@@ -10,6 +10,7 @@ import click
 from mdsc.cli.options import build_options
 from mdsc.cli.reporting import Reporter, shown
 from mdsc.diagnostics import MdsError, count
+from mdsc.tree import PROJECT_FILE
 
 
 @click.command("build")
@@ -64,7 +65,13 @@ def _build_file(
 
     file = SingleFile(source, out, click.get_current_context().meta["inputs"])
     reporter.root = file.root
-    warnings = file.build(variables).warnings
+    try:
+        warnings = file.build(variables).warnings
+    except MdsError as error:
+        lacks_names = any(each.code.startswith("undefined-") for each in error.diagnostics)
+        advice = "A FILE is built without mdsc.yaml. For its variables, run plain `mdsc build`."
+        in_project = (file.root / PROJECT_FILE).exists()
+        return reporter.report(error.diagnostics, *([advice] if lacks_names and in_project else []))
     if file.out is None:  # standard output now holds the text
         reporter.format, reporter.quiet = "text", True
     return reporter.report(warnings, strict=strict)

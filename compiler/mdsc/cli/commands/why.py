@@ -10,8 +10,9 @@ import click
 from mdsc.cli.options import format_option, host_option, variable_options
 from mdsc.cli.projects import open_project
 from mdsc.cli.reporting import Reporter, wants_colour
-from mdsc.diagnostics import Diagnostic, MdsError, suggest
+from mdsc.diagnostics import Diagnostic, Location, MdsError, suggest
 from mdsc.pipeline import Build
+from mdsc.project.manifest import digest
 from mdsc.project.outputs import Output
 from mdsc.review import why
 from mdsc.review.terminal import Terminal
@@ -34,7 +35,16 @@ def command(target: str, variables: dict[str, Any], hosts: list[str], reporter: 
     output = _find(build, match[1])
     answer = why.explain_line(output, int(match[2])) if match[2] else why.explain_file(output)
     lines = why.as_lines(answer, Terminal(wants_colour(sys.stdout)))
-    sys.exit(reporter.report([], *lines, **answer))
+    sys.exit(reporter.report(_if_out_of_date(build, output), *lines, **answer))
+
+
+def _if_out_of_date(build: Build, output: Output) -> list[Diagnostic]:
+    """Line numbers that someone read off the file on disk may not be those of this build."""
+    path = build.out / output.path
+    if not path.is_file() or digest(path.read_bytes()) == digest(output.data):
+        return []
+    message = "this file differs from a fresh build, and the answer is about the fresh one"
+    return [Diagnostic("out-of-date", message, Location(str(path)), "run `mdsc build`", "warning")]
 
 
 def _find(build: Build, name: str) -> Output:
