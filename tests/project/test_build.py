@@ -171,6 +171,12 @@ def test_a_slip_in_a_file_is_named(folder, text, cause):
     assert cause in refusal(folder.write({"mdsc.yaml": text, "empty.json": ""}))
 
 
+def test_a_condition_of_one_character(folder):
+    config = "vars: {v: true}\noutputs: [{from: a.mds, to: a.md, when: v}]\n"
+    folder.write({"mdsc.yaml": config, "a.mds": "Text\n"}).mdsc("build")
+    assert folder.read("dist/a.md") == "Text\n"
+
+
 def test_independent_errors_come_in_one_run_and_each_once(folder):
     files = {"ops/close.mds": "{{ghost}}", "ops/x.mds": "{{provider.none}}"}
     declare(folder, files, budgets=[{"name": "b", "files": "agent.md", "bytes": 1}])

@@ -118,7 +118,8 @@ class Survey:
         # An empty branch before an `@elseif` keeps its case from the later ones.
         has_else = len(node.branches) == 2 and node.branches[1].condition is None
         for branch in node.branches if has_else else node.branches[-1:]:
-            self._note_if_empty(branch.spelling[1:].split()[0].rstrip(":"), branch, branch.body)
+            if not branch.body:  # never so for a `when`, which has no keyword to read
+                self._note_if_empty(branch.spelling[1:].split()[0].rstrip(":"), branch, [])
 
     def _note_if_empty(self, keyword: str, node: Node, body: Body) -> None:
         is_trimmed = keyword in ("define", "message")  # elsewhere a blank line is output
