@@ -81,6 +81,10 @@ def test_a_failure_in_an_argument_points_at_the_call(folder):
     assert (error["file"], error["line"], error["column"]) == ("ops/x.mds", 2, 20)
 
 
+def test_a_posix_class_is_not_taken_for_a_set_of_letters(folder):
+    assert codes(guarded(folder, forbid={"regex": "[[:space:]]|curl"})) == ["guard-invalid"]
+
+
 def test_a_failure_in_front_matter_points_there(folder):
     guarded(folder, {"ops/x.mds": "---\n_p: 1\na: 1\nb: curl\n---\n"}, forbid="curl")
     assert [(each["line"], each["column"]) for each in diagnostics(folder)] == [(4, 4)]

@@ -22,6 +22,7 @@ def front_matter(text):
     [
         ("```sh +mds +vars\n@if v:\n{{v}}\n@end\n```\n", "```sh\nx\n```\n"),
         ("~~~+vars +mds\n  @# gone\n\\@end \\{{v}}\n~~~\n", "~~~\n@end {{v}}\n~~~\n"),
+        ("--- \na: 1\n---\n_b: 1\n", "--- \na: 1\n---\n_b: 1\n"),
         ("```c+vars\n{{v}}\n```\n", "```c+vars\n{{v}}\n```\n"),
         ("> ``` +vars\n> {{v}}\n> ```\n", "> ```\n> x\n> ```\n"),
         ("1. - ```\n   {{v}}\n   ```\n{{v}}", "1. - ```\n   {{v}}\n   ```\nx\n"),
@@ -48,7 +49,6 @@ def front_matter(text):
         ("---\nx: {<<: {a: !mds q}, a: 2}\ny: !mds z\n---\n", "---\nx:\n  a: 2\ny: z\n---\n"),
         ("---\na: b\ntype:\n  mds\n# c\nc: 1\n---\n", "---\na: b\n# c\nc: 1\n---\n"),
         ("---\na: b\ntype: >-\n  mds\n# c\nc: 1\n---\n", "---\na: b\n# c\nc: 1\n---\n"),
-        ("--- \n_a: 1\nb: !mds '{{_a}}'\n---\t\nText", '---\nb: "1"\n---\nText\n'),
         ("---\n{_a: 1, b: 2}\n---\n", "---\nb: 2\n---\n"),
         ('---\nd: !mds "Use {{v}}" # why\n---\n{{d}}', '---\nd: "Use x" # why\n---\nUse x\n'),
         ("---\nd: !mds |\n  {{v}}\ne: [!mds '{{d}}']\n---\n", '---\nd: "x\\n"\ne: ["x\\n"]\n---\n'),
@@ -63,6 +63,7 @@ def test_output(source, expected):
     "source",
     [
         "@endif\n",
+        "--- \na: 1\n_hidden: 1\n---\n",
         "@for x in xs:\n@endfor\n",
         "  @Else:\n",
         "@if v:\n@else if v:\n@end\n",

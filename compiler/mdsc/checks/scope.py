@@ -1,6 +1,7 @@
 """The outputs that a check reads. A check must be able to fail, so an empty scope is an error."""
 
 import re
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import Generic, TypeVar
@@ -26,8 +27,9 @@ class Matcher:
         self.literal = pattern if isinstance(pattern, str) else None
         self.spelling = pattern if isinstance(pattern, str) else pattern.regex
         try:
-            self.regex = None if self.literal else re.compile(self.spelling, re.MULTILINE)
-        except (re.error, OverflowError, RecursionError) as error:
+            with warnings.catch_warnings(action="error"):  # `[[:space:]]` is only warned about
+                self.regex = None if self.literal else re.compile(self.spelling, re.MULTILINE)
+        except (re.error, Warning, OverflowError, RecursionError) as error:
             message = f"this regular expression is invalid: {error}"
             raise (place / "regex").fail(f"{code}-invalid", message) from None
 

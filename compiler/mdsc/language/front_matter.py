@@ -16,8 +16,10 @@ from mdsc.language.nodes import Import
 from mdsc.language.statements import Body
 from mdsc.language.values import WHITESPACE
 
-OPENER = re.compile(r"---[ \t]*\n")
-_CLOSER = re.compile(r"\n---[ \t]*(?:\n|\Z)")
+OPENER = re.compile(r"---\n")
+_CLOSER = re.compile(r"\n---(?:\n|\Z)")
+# With a space after it, `---` is text, as in MDS. That must not print keys meant to be hidden.
+WOULD_LEAK = re.compile(r"---([ \t]+)\n(?:(?!---).*\n){0,1000}?(?:_\w*|imports):")
 _Name = Annotated[str, msgspec.Meta(pattern=rf"^{NAME}\Z")]
 
 
@@ -55,7 +57,7 @@ class FrontMatter:
     def read(self, parse_template: Callable[[Template], Body]) -> list[Import]:
         """Fill `data`, and return the imports."""
         if not self.end:
-            message, hint = "this front matter never ends", "close it with a line of just `---`"
+            message, hint = "this front matter never ends", "close it with `---`, and no space after"
             raise MdsError(self.source.error(0, "syntax", message, hint, 3))
 
         def parse(leaf: Any) -> Any:

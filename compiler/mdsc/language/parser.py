@@ -9,7 +9,7 @@ from mdsc.documents import Template
 from mdsc.language.declarations import parse_export, parse_extends, parse_import
 from mdsc.language.expression_parser import NAME, ExpressionParser
 from mdsc.language.expressions import Expression, Literal, variable
-from mdsc.language.front_matter import OPENER, FrontMatter
+from mdsc.language.front_matter import OPENER, WOULD_LEAK, FrontMatter
 from mdsc.language.nodes import Define, Export, Extends, Fault, Import, Node
 from mdsc.language.scanner import KEYWORDS, NEAR_MISSES, WORD, Token, scan
 from mdsc.language.statements import (
@@ -119,6 +119,9 @@ class _Parser:
     def parse_front_matter(self) -> int:
         """Returns where the body starts."""
         if not (opener := OPENER.match(self.source.text)):
+            if WOULD_LEAK.match(self.source.text):
+                message = "a space after `---` makes this front matter text, hidden keys and all"
+                self.report(self.source.error(3, "syntax", message, "remove the space"))
             return 0
         front_matter = self.syntax.front_matter = FrontMatter(self.source, opener.end())
         try:
