@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
+from mdsc import collector
 from mdsc.checks import goldens
 from mdsc.checks.checker import Checker
 from mdsc.diagnostics import Diagnostic, Location, MdsError, Source, merge
@@ -121,6 +122,7 @@ class Pipeline:
     def files(self) -> dict[str, File]:
         return self.made.files
 
+    @collector.paused()
     def run(
         self,
         changed: Collection[str] = (),

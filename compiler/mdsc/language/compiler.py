@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from mdsc import limits
+from mdsc import collector, limits
 from mdsc.diagnostics import Diagnostic, MdsError, Source, merge
 from mdsc.language.loader import Loader
 from mdsc.language.modules import Module
@@ -59,6 +59,7 @@ class Compiler:
         self._tree = _WatchfulTree(root)
         self._loader = Loader(self._tree)
 
+    @collector.paused()
     def compile_file(self, path: StrPath, vars: Variables | None = None) -> Result:
         """Compile one entry. A relative path starts at the root, or else in the current folder."""
         return self._result(self.load(path), vars or {})
@@ -70,6 +71,7 @@ class Compiler:
             name = os.path.abspath(name) if os.path.lexists(name) else name
         return self._current(lambda: self._loader.load(name))
 
+    @collector.paused()
     def compile_source(
         self, source: str, vars: Variables | None = None, name: str = "<source>"
     ) -> Result:

@@ -57,7 +57,10 @@ class FrontMatter:
     def read(self, parse_template: Callable[[Template], Body]) -> list[Import]:
         """Fill `data`, and return the imports."""
         if not self.end:
-            message, hint = "this front matter never ends", "close it with `---`, and no space after"
+            message, hint = (
+                "this front matter never ends",
+                "close it with `---`, and no space after",
+            )
             raise MdsError(self.source.error(0, "syntax", message, hint, 3))
 
         def parse(leaf: Any) -> Any:

@@ -26,7 +26,7 @@ from mdsc.language.run import Run
 from mdsc.language.statements import Statement, Text
 
 
-class Frame(Struct, frozen=True):
+class Frame(Struct, frozen=True, gc=False):
     """A define that was called, or a file that was included, and where."""
 
     name: str
@@ -39,7 +39,7 @@ class Frame(Struct, frozen=True):
         return self.site.note(f"in {self.name}, used at")
 
 
-class Origin(Struct, frozen=True):
+class Origin(Struct, frozen=True, gc=False):
     source: Source
     offset: int
     verbatim: bool  # the text is the source's own, so offsets advance together
@@ -106,6 +106,8 @@ class Traced(str):
             yield self[start : start + length], origin
 
     def cut(self, start: int, end: int) -> Traced:
+        if start == 0 and end == len(self):
+            return self
         spans = []
         first = bisect_right(self._starts, start) - 1 if start else 0
         position = self._starts[first] if start else 0
@@ -172,14 +174,14 @@ class Tracer(Run):
     join = staticmethod(Traced.concatenate)
 
     def render(self, body: Iterable[Statement], module: Module, local: Locals) -> str:
-        texts = []
+        texts, spans = [], []
         for node in body:
-            text = node.render(self, module, local)
-            if not isinstance(text, Traced):
-                origin = Origin(node.source, node.start, verbatim=isinstance(node, Text))
-                text = Traced.of(text, [(len(text), origin)])
-            texts.append(text)
-        return Traced.concatenate(list(texts))
+            texts.append(text := node.render(self, module, local))
+            if type(text) is Traced:
+                spans += text.spans
+            else:
+                spans.append((len(text), Origin(node.source, node.start, type(node) is Text)))
+        return Traced.of("".join(texts), spans)
 
     def call(self, function: Function, arguments: list[Any], site: Node) -> str:
         for index, node in enumerate(getattr(site, "arguments", ())[: len(arguments)]):

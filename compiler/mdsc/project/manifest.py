@@ -59,6 +59,6 @@ def decode(data: bytes, path: Path) -> dict[str, Record]:
 
 def encode(records: Mapping[str, Record]) -> bytes:
     """One line for each file, so that changes to different files merge."""
-    lines = (msgspec.json.encode({path: records[path]})[1:-1] for path in sorted(records))
-    files = b",\n".join(lines)
+    lines = msgspec.json.Encoder().encode_lines({path: records[path]} for path in sorted(records))
+    files = lines[1:-2].replace(b"}\n{", b",\n")
     return b'{"format":%d,"files":{\n%s\n}}\n' % (FORMAT, files)
