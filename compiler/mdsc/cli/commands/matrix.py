@@ -48,7 +48,8 @@ def _show(name: str, matrix: dict[str, Any]) -> None:
         for id, cell in row["cells"].items():
             if cell["reason"]:
                 details.append(Text(f"  not on {id}: {cell['reason']}"))
-        details += [Text(f"  used by {path}") for path in row["outputs"]]
+        if row["outputs"]:  # one print for all: there may be thousands
+            details.append(Text("\n".join(f"  used by {path}" for path in row["outputs"])))
     natural = Console(width=100_000).measure(table).maximum
     width = width_of(sys.stdout) if sys.stdout.isatty() else natural
     console = Console(width=width, no_color=not wants_colour(sys.stdout), highlight=False)
