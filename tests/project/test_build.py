@@ -209,3 +209,9 @@ def test_github_annotations_name_files_from_the_checkout(folder):
 @pytest.mark.parametrize("value", ["{provider}/{name}.md", "**/*.md"])
 def test_an_unquoted_path_gets_a_hint(folder, value):
     assert "put quotes around" in refusal(folder.write({"mdsc.yaml": f"out: {value}\n"}))
+
+
+def test_a_misspelt_exception_does_not_publish_the_file(folder):
+    declare(folder, outputs=[{**OUTPUTS[1], "except": ["ops/cloes.mds"]}])
+    assert "did you mean `close`?" in refusal(folder)
+    declare(folder, outputs=[{**OUTPUTS[1], "except": ["ops/draft.mds"]}]).mdsc("build")

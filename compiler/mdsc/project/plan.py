@@ -5,12 +5,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from pathlib import PurePosixPath
 from typing import Any
 
 from msgspec import Struct
 
 from mdsc import limits
-from mdsc.diagnostics import Diagnostic, MdsError, Note
+from mdsc.diagnostics import Diagnostic, MdsError, Note, suggest
 from mdsc.language.loader import Loader
 from mdsc.language.modules import Module
 from mdsc.language.rendering import front_matter_of
@@ -134,6 +135,10 @@ class Plan:
             place, excepted = rule.place / "except" / index, globs.select(pattern, entries)
             if entries and len(excepted) == len(entries):
                 raise place.fail("config", f"`{pattern}` leaves this output no source")
+            if not excepted and not globs.is_glob(pattern):  # a slip here would publish a draft
+                stems = [PurePosixPath(name).stem for name in entries]
+                if hint := suggest(PurePosixPath(pattern).stem, stems):
+                    raise place.fail("config", f"`{pattern}` is not one of these sources", hint)
             for name in excepted:
                 del entries[name]
         for entry in entries.values():
