@@ -137,8 +137,8 @@ class Plan:
                 raise place.fail("config", f"`{pattern}` leaves this output no source")
             if not excepted and not globs.is_glob(pattern):  # a slip here would publish a draft
                 stems = [PurePosixPath(name).stem for name in entries]
-                if hint := suggest(PurePosixPath(pattern).stem, stems):
-                    raise place.fail("config", f"`{pattern}` is not one of these sources", hint)
+                if close := suggest(PurePosixPath(pattern).stem, stems):
+                    raise place.fail("config", f"`{pattern}` is not one of these sources", close)
             for name in excepted:
                 del entries[name]
         for entry in entries.values():
