@@ -13,9 +13,10 @@ from mdsc.checks.warnings.survey import survey_of
 from mdsc.diagnostics import Diagnostic, Location, MdsError, Source
 from mdsc.language.expression_parser import ExpressionParser
 from mdsc.language.nodes import Node
-from mdsc.language.parser import Syntax, parse
+from mdsc.language.parser import parse
 from mdsc.language.scanner import WORD, Token, scan
 from mdsc.language.statements import Text
+from mdsc.language.syntax import Syntax
 from mdsc.language.values import WHITESPACE
 from mdsc.pipeline import Build, Project
 from mdsc.project.declarations import collecting

@@ -16,7 +16,7 @@ from mdsc.language.nodes import Import
 from mdsc.language.statements import Body
 from mdsc.language.values import WHITESPACE
 
-OPENER = re.compile(r"---\n")
+OPENER = "---\n"
 _CLOSER = re.compile(r"\n---(?:\n|\Z)")
 # With a space after it, `---` is text, as in MDS. That must not print keys meant to be hidden.
 WOULD_LEAK = re.compile(r"---([ \t]+)\n(?:(?!---).*\n){0,1000}?(?:_\w*|imports):")
@@ -44,13 +44,13 @@ class _Imports(msgspec.Struct):
 
 
 class FrontMatter:
-    def __init__(self, source: Source, start: int) -> None:
-        """`start` is the end of the opening line."""
+    start = len(OPENER)
+
+    def __init__(self, source: Source) -> None:
         self.source = source
-        self.start = start
-        closer = _CLOSER.search(source.text, start - 1)
+        closer = _CLOSER.search(source.text, self.start - 1)
         self.end = closer.start() + 1 if closer else 0
-        self.body_start = closer.end() if closer else start
+        self.body_start = closer.end() if closer else self.start
         self.data: dict[str, Any] = {}  # as written, but with `Interpolated` for `!mds` values
         self.templates: dict[int, Interpolated] = {}  # by offset
 

@@ -9,8 +9,8 @@ from mdsc.language.builtins import BUILTINS
 from mdsc.language.expressions import Call, QualifiedCall, Variable
 from mdsc.language.modules import Function, Module, check_arity
 from mdsc.language.nodes import Define, Export, Fault, Import, Node
-from mdsc.language.parser import Syntax
 from mdsc.language.statements import Block, Include
+from mdsc.language.syntax import Syntax
 from mdsc.language.values import Refusal
 
 # Finds the module that a node names, or reports why not and returns None.

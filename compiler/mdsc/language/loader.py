@@ -8,7 +8,8 @@ from mdsc.diagnostics import Diagnostic, Location, MdsError
 from mdsc.language.linker import link
 from mdsc.language.modules import Module
 from mdsc.language.nodes import Node
-from mdsc.language.parser import Syntax, parse
+from mdsc.language.parser import parse
+from mdsc.language.syntax import Syntax
 from mdsc.tree import Tree
 
 

@@ -11,8 +11,8 @@ from msgspec import Struct
 from mdsc.diagnostics import Diagnostic, Note, count, suggest
 from mdsc.language.expressions import QualifiedCall, Variable
 from mdsc.language.nodes import Define, Node
-from mdsc.language.parser import Syntax
 from mdsc.language.statements import Body, Text
+from mdsc.language.syntax import Syntax
 from mdsc.language.values import Refusal, is_blank
 
 

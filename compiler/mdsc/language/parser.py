@@ -6,11 +6,11 @@ from collections.abc import Callable
 from mdsc import limits
 from mdsc.diagnostics import Diagnostic, MdsError, Note, Source
 from mdsc.documents import Template
-from mdsc.language.declarations import parse_export, parse_extends, parse_import
+from mdsc.language.declarations import parse_export, parse_extends, parse_import, parse_role
 from mdsc.language.expression_parser import NAME, ExpressionParser
-from mdsc.language.expressions import Expression, Literal, variable
+from mdsc.language.expressions import Expression, variable
 from mdsc.language.front_matter import OPENER, WOULD_LEAK, FrontMatter
-from mdsc.language.nodes import Define, Export, Extends, Fault, Import, Node
+from mdsc.language.nodes import Define, Fault, Node
 from mdsc.language.scanner import KEYWORDS, NEAR_MISSES, WORD, Token, scan
 from mdsc.language.statements import (
     Block,
@@ -24,25 +24,10 @@ from mdsc.language.statements import (
     Statement,
     Text,
 )
+from mdsc.language.syntax import Syntax
 from mdsc.language.values import WHITESPACE, is_blank
 
 _PATH = re.compile(rf"{NAME}(?:\.{NAME})*")
-
-
-class Syntax:
-    """One parsed file."""
-
-    def __init__(self, source: Source) -> None:
-        self.source = source
-        self.front_matter: FrontMatter | None = None
-        self.body: Body = []
-        self.declarations: list[Import | Export | Define | Block] = []
-        self.extends: Extends | None = None
-        self.uses: list[Node] = []  # variables, calls and includes outside blocks, to be checked
-        self.literal_fences: list[tuple[int, int]] = []
-        self.has_messages = False  # outside blocks and defines
-        self.errors: list[Diagnostic] = []
-        self.lost_names = False  # an error hid a declaration, so checking names would mislead
 
 
 class _Open:
@@ -66,20 +51,6 @@ def parse(source: Source) -> Syntax:
     except _TooManyErrors:
         parser.syntax.lost_names = True
     return parser.syntax
-
-
-def parse_condition(source: Source, text: str, offset: int) -> Syntax:
-    """A condition that stands at `offset` in another kind of file, as a body that prints it."""
-    syntax = Syntax(source)
-    parser = ExpressionParser(source, syntax.uses).begin(text, 0, len(text), offset)
-    try:
-        condition = parser.condition()
-        parser.finish("the end of the condition")
-    except Fault as fault:
-        raise MdsError(fault.diagnostic) from None
-    place = (source, condition.start, condition.end)
-    syntax.body.append(If(*place, [Branch(*place, condition, [Text(*place, "true")])]))
-    return syntax
 
 
 class _Parser:
@@ -118,12 +89,12 @@ class _Parser:
 
     def parse_front_matter(self) -> int:
         """Returns where the body starts."""
-        if not (opener := OPENER.match(self.source.text)):
+        if not self.source.text.startswith(OPENER):
             if WOULD_LEAK.match(self.source.text):
                 message = "a space after `---` makes this front matter text, hidden keys and all"
                 self.report(self.source.error(3, "syntax", message, "remove the space"))
             return 0
-        front_matter = self.syntax.front_matter = FrontMatter(self.source, opener.end())
+        front_matter = self.syntax.front_matter = FrontMatter(self.source)
         try:
             self.syntax.declarations += front_matter.read(self.template)
         except MdsError as error:
@@ -328,7 +299,7 @@ class _Parser:
         body = self.begin("message", line)
         if "message" in outer:
             raise line.fault("syntax", "a message cannot stand inside a message", "add an `@end`")
-        self.attach(Message(self.source, line.start, line.end, _role(line, header), body))
+        self.attach(Message(self.source, line.start, line.end, parse_role(line, header), body))
         if "block" in outer and isinstance(block := outer["block"].node, Block):
             block.has_messages = True
         elif "define" not in outer:
@@ -380,23 +351,3 @@ def _end_header(header: ExpressionParser) -> None:
     header.expect(":")
     if header.token:
         raise header.fault("nothing may follow the colon", "start the text on the next line")
-
-
-def _role(line: Node, header: ExpressionParser) -> Expression:
-    text, start = line.source.text, header.start
-    role = text[start : line.end - 1].rstrip(WHITESPACE)
-    place = Node(line.source, start, start + len(role))
-    if text[line.end - 1] != ":" or not role:
-        raise line.fault("syntax", "expected a role and a colon", "write `@message user:`")
-    if role.startswith("{{") and role.endswith("}}"):
-        expression = header.begin(text, start + 2, place.end - 2).operand()
-        header.finish("`}}`")
-        return expression
-    if role[0] + role[-1] in ('""', "''", "{}") or "{{" in role or _has_open_quote(role):
-        hint = "write a bare role, `@message user:`, or compute it, `@message {{role}}:`"
-        raise place.fault("syntax", f"`{role}` is not a role", hint)
-    return Literal(line.source, start, place.end, role)
-
-
-def _has_open_quote(text: str) -> bool:
-    return bool(re.search("[\"']", re.sub("\"[^\"]*\"|'[^']*'", "", text)))

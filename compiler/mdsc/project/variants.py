@@ -9,8 +9,8 @@ from msgspec import Struct
 
 from mdsc import limits
 from mdsc.diagnostics import MdsError
+from mdsc.language.conditions import parse_condition
 from mdsc.language.loader import Loader
-from mdsc.language.parser import parse_condition
 from mdsc.language.rendering import render_body
 from mdsc.language.run import Reached, Run
 from mdsc.project.config import Matrices, listed
@@ -93,10 +93,7 @@ class Variants:
             yield from variants
             return
         source = place.document.source
-        start = source.offset_of(place.location)
-        condition = self.loader.link(
-            parse_condition(source, when, max(start, source.text.find(when, start)))
-        )
+        condition = self.loader.link(parse_condition(source, when, place.location))
         if condition.free_calls:
             message, hint = "`when` cannot call a provider's define", "test a fact, or `.can.NAME`"
             raise MdsError(condition.free_calls[0].error("config", message, hint))

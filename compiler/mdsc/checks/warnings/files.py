@@ -9,8 +9,8 @@ from mdsc.diagnostics import Diagnostic, merge
 from mdsc.language.builtins import BUILTINS
 from mdsc.language.modules import Module
 from mdsc.language.nodes import Define, Import, Node
-from mdsc.language.parser import Syntax
 from mdsc.language.statements import Block
+from mdsc.language.syntax import Syntax
 
 Binding = tuple[Import, str]  # an import and one of its listed names, or "" for all of it
 

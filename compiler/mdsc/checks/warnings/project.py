@@ -10,9 +10,9 @@ from mdsc.checks.warnings import files
 from mdsc.checks.warnings.files import Binding, warning
 from mdsc.checks.warnings.survey import Survey, survey_of
 from mdsc.diagnostics import Diagnostic, MdsError, suggest
+from mdsc.language.conditions import parse_condition
 from mdsc.language.modules import Module
 from mdsc.language.nodes import Define
-from mdsc.language.parser import parse_condition
 from mdsc.language.statements import Block, Branch
 
 if TYPE_CHECKING:
@@ -235,10 +235,7 @@ def _conditions(declarations: Declarations) -> Iterator[Survey]:
     for holder, place in holders:
         if when := getattr(holder, "when", None):
             source = place.document.source
-            start = source.offset_of((place / "when").location)
             try:
-                yield Survey(
-                    parse_condition(source, when, max(start, source.text.find(when, start)))
-                )
+                yield Survey(parse_condition(source, when, (place / "when").location))
             except MdsError:
                 continue  # reported where it is evaluated

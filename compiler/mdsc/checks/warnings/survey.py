@@ -18,8 +18,8 @@ from mdsc.language.expressions import (
     Variable,
 )
 from mdsc.language.nodes import Define, Node
-from mdsc.language.parser import Syntax
 from mdsc.language.statements import Block, Body, Branch, For, If, Include, Insert, Message, Text
+from mdsc.language.syntax import Syntax
 from mdsc.language.values import is_blank
 
 # Shapes that other languages share are left out: `@end`, `@import "a.css"`, `${{ env.X }}`.
