@@ -38,7 +38,7 @@ def adapt(rendered: Rendered, cache: Cache) -> Adapted:
     plan = rendered.plan
     if plan.host is None:
         return Adapted(rendered.outputs, rendered.outputs)
-    # These bring in Jinja2, which a project without hosts has no use for.
+    # A project without hosts should not wait for these to load.
     from mdsc.adapt.files import adapt_output
     from mdsc.adapt.hook_scripts import check_scripts
     from mdsc.adapt.limits import check_chains

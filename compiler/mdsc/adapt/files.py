@@ -16,7 +16,7 @@ from mdsc.adapt.plain.own_host import pass_through
 from mdsc.adapt.plain.translate import translate
 from mdsc.adapt.prompt import LeftOut, Prompt
 from mdsc.adapt.templates import template_body
-from mdsc.diagnostics import Diagnostic, MdsError
+from mdsc.diagnostics import Diagnostic, Location, MdsError
 from mdsc.diagnostics.records import Topic
 from mdsc.render.outputs import Output
 from mdsc.tree import is_safe_path
@@ -106,7 +106,7 @@ def lay_out(
         "front_matter": keys,
         "body": text,
     }
-    whole = placement.lay_out(kind_format.layout, values)
+    whole = placement.lay_out(kind_format.layout, values, Location(file.entry.source))
     check_limits(prompt, keys | {"body": text, "file": whole})
     if any(problem.severity == "error" for problem in prompt.diagnostics):
         return AdaptedOutput(replace(file, failed=True), [], prompt.diagnostics)
@@ -142,7 +142,7 @@ def _companions(
         path = posixpath.join(posixpath.dirname(placement.real_paths[output.path]), name)
         if neutral_path in placement.real_paths or not is_safe_path(path):
             continue
-        text = placement.lay_out(layout, values)
+        text = placement.lay_out(layout, values, Location(output.entry.source))
         if text:
             yield HostOutput(path, output.entry, output.variants, layouts=(layout,)).with_text(text)
 

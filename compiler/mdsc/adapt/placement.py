@@ -7,18 +7,19 @@ from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
+from yaml import YAMLError
 
 from mdsc import globs, os_path
-from mdsc.adapt.layout import render_layout
+from mdsc.adapt.layouts.standard import STANDARD_LAYOUTS
 from mdsc.adapt.names import FinalName, final_names, same_names
 from mdsc.adapt.plain.names import accepted_names, older_path
 from mdsc.config.host_schema import RuleFormat
 from mdsc.config.hosts import Host
 from mdsc.config.keys import read_named_file
-from mdsc.config.kinds import KINDS, built_in_layouts, read_host_data
+from mdsc.config.kinds import KINDS, layout_templates, read_host_data
 from mdsc.config.loaded import Rule
 from mdsc.config.schema import listed
-from mdsc.diagnostics import Diagnostic, collecting
+from mdsc.diagnostics import Diagnostic, Location, MdsError, collecting
 from mdsc.diagnostics.records import Topic
 from mdsc.plan.clashes import path_clashes
 from mdsc.plan.naming import slug
@@ -55,15 +56,26 @@ class Placement(Struct, frozen=True, eq=False):
                 own.append(name)
         return entry.plugin.name, own
 
-    def lay_out(self, layout: str, values: dict[str, Any]) -> str:
-        """Fill a built-in layout, or one of the project's, whose path starts at the root."""
-        if layout in built_in_layouts():
-            source = read_host_data(f"layouts/{layout}")
-        else:
-            tree = self.plan.config.tree
-            source = read_named_file(tree, posixpath.normpath(layout), self.host.key)
-        facts = dict(self.plan.variants.host or {})
-        return render_layout(source, {"host": facts, "project": self.project, **values})
+    def lay_out(self, layout: str, values: dict[str, Any], origin: Location) -> str:
+        """Fill a built-in layout, or one of the project's, whose path starts at the root.
+
+        `origin` is where the values come from.
+        """
+        values = {"host": dict(self.plan.variants.host or {}), "project": self.project, **values}
+        if layout in STANDARD_LAYOUTS:
+            try:
+                return STANDARD_LAYOUTS[layout](values)
+            except (KeyError, TypeError, ValueError, RecursionError, YAMLError) as error:
+                message = f"this cannot be written in {self.host.id}'s format: {error}"
+                raise MdsError(Diagnostic("host-layout", message, origin)) from None
+        from mdsc.adapt.layouts.sandbox import fill_template
+
+        if layout in layout_templates():
+            return fill_template(read_host_data(f"layouts/{layout}"), values)
+        tree = self.plan.config.tree
+        return fill_template(
+            read_named_file(tree, posixpath.normpath(layout), self.host.key), values
+        )
 
 
 def place(plan: Plan, host: Host) -> Placement:

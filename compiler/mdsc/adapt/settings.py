@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from mdsc.adapt.hooks import hooks_by_event
 from mdsc.adapt.host_output import HostOutput
-from mdsc.adapt.layout import to_json
+from mdsc.adapt.layouts.writers import to_json
 from mdsc.adapt.manifests import is_provided, manifest_of, marketplace_of
 from mdsc.adapt.placement import Placement
 from mdsc.adapt.servers import servers_by_name
@@ -99,7 +99,7 @@ def _make_file(
     `earlier` is what is already at this path, where a host keeps hooks and servers together.
     """
     layout = request.file.layout
-    text = placement.lay_out(layout, request.values)
+    text = placement.lay_out(layout, request.values, request.key.location)
     if request.file.shared or path.endswith(".json"):
         data = read_json(Source(f"<what {layout} made>", text))
         if not isinstance(data, dict):

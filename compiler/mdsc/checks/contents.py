@@ -15,11 +15,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from mdsc.adapt.adapt import Adapted
 from mdsc.adapt.host_output import HostOutput
+from mdsc.adapt.layouts.standard import is_built_in
 from mdsc.adapt.rules.joined import JoinedOutput
 from mdsc.checks.encoded import Decoded, comments, decode_file, decode_front_matter
 from mdsc.checks.passages import LaidOutPrompt, MessageContent, Passage, QuotedValue
 from mdsc.checks.patterns import Matcher
-from mdsc.config.kinds import built_in_layouts
 from mdsc.incremental import Cache
 from mdsc.render.outputs import Output
 from mdsc.tree import Tree
@@ -90,8 +90,7 @@ class Contents:
             return False
         if not isinstance(file, HostOutput):
             return True
-        has_own_layout = any(layout not in built_in_layouts() for layout in file.layouts)
-        return file.original is not None and not has_own_layout
+        return file.original is not None and all(map(is_built_in, file.layouts))
 
     def holds(self, pattern: Matcher) -> bool:
         parts = self._parts
@@ -231,7 +230,7 @@ def _parts_of_prompt(file: HostOutput, tree: Tree) -> _Parts:
     (layout,) = file.layouts
     header = output.text[: output.body_start]
     prose = Passage(output, output.text, output.body_start)
-    if layout not in built_in_layouts():
+    if not is_built_in(layout):
         header = _header_after_layout(header, file, decoded)
         text = header + _body_after_layout(body, file)
         prose = LaidOutPrompt(output, text, len(header), tree.source(tree.resolve(layout)))

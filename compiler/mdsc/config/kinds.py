@@ -34,7 +34,7 @@ def read_host_data(name: str) -> Source:
 
 
 @cache
-def built_in_layouts() -> list[str]:
+def layout_templates() -> list[str]:
     return os.listdir(os.path.join(HOST_DATA, "layouts"))
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from mdsc.adapt import body, front_matter
 from mdsc.adapt.host_output import HostOutput
-from mdsc.adapt.layout import to_toml, to_yaml
+from mdsc.adapt.layouts.writers import to_toml, to_yaml
 from mdsc.adapt.limits import check_limits
 from mdsc.adapt.plain.dialect import Dialect
 from mdsc.adapt.plain.keys import OUR_KEYS

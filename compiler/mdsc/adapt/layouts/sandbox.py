@@ -1,68 +1,17 @@
-"""Layouts run in Jinja2's sandbox, and write values through real YAML, TOML and JSON writers."""
+"""Layouts that are Jinja2 templates. They run in Jinja2's sandbox."""
 
-import json
-import re
 import traceback
 from functools import cache, lru_cache
 from typing import Any
 
-import yaml
 from jinja2 import StrictUndefined, Template, TemplateSyntaxError
 from jinja2.exceptions import SecurityError
 from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from mdsc import limits
+from mdsc.adapt.layouts.writers import renamed, to_json, to_toml, to_yaml
 from mdsc.diagnostics import Diagnostic, Location, MdsError, Source
-from mdsc.documents import read_scalar
-
-_NEEDS_QUOTES = re.compile(r"---|[\n\x85\u2028\u2029]|: | #|^\W|\\U000[1-3]")
-# libyaml escapes every character above U+FFFF, emoji among them, although YAML allows them.
-_ESCAPE = re.compile(r"\\\\|\\U(000[1-3][0-9A-F]{4})")
-
-
-class _Dumper(yaml.CSafeDumper):
-    """Quotes every string that some host's reader could take for something else."""
-
-    def ignore_aliases(self, data: Any) -> bool:
-        return True
-
-    def represent_str(self, data: str) -> yaml.ScalarNode:
-        is_plain = isinstance(read_scalar(data), str) and not _NEEDS_QUOTES.search(data)
-        return self.represent_scalar("tag:yaml.org,2002:str", str(data), None if is_plain else '"')
-
-
-_Dumper.add_representer(str, _Dumper.represent_str)
-_Dumper.add_multi_representer(str, _Dumper.represent_str)
-
-
-def to_yaml(value: Any) -> str:
-    """Some hosts end front matter at any `---`, so that is only ever written quoted and escaped."""
-    text = yaml.dump(value, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1 << 30)
-    if "\n...\n" in text:  # the end of a document that is one bare value
-        text = text.removesuffix("...\n")
-    return re.sub("-(?=--)", r"\\x2d", _ESCAPE.sub(_unescaped, text))
-
-
-def _unescaped(escape: re.Match[str]) -> str:
-    """An escaped backslash is matched only so that what follows it is not taken for an escape."""
-    return chr(int(escape[1], 16)) if escape[1] else escape[0]
-
-
-def to_toml(value: dict[str, Any]) -> str:
-    import tomli_w
-
-    return tomli_w.dumps(value, multiline_strings=True)
-
-
-def to_json(value: Any) -> str:
-    return json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
-
-
-def _renamed(fields: dict[str, Any], /, **names: str | None) -> dict[str, Any]:
-    """A key whose new name is None is left out."""
-    pairs = ((names.get(key, key), value) for key, value in fields.items())
-    return {key: value for key, value in pairs if key is not None}
 
 
 class _Sandbox(ImmutableSandboxedEnvironment):
@@ -89,7 +38,7 @@ def _environment() -> _Sandbox:
         keep_trailing_newline=True,
         optimized=False,
     )
-    environment.filters |= {"yaml": to_yaml, "toml": to_toml, "json": to_json, "renamed": _renamed}
+    environment.filters |= {"yaml": to_yaml, "toml": to_toml, "json": to_json, "renamed": renamed}
     del environment.filters["random"], environment.globals["lipsum"]  # builds must repeat
     return environment
 
@@ -99,7 +48,7 @@ def _compile(text: str) -> Template:
     return _environment().from_string(text)
 
 
-def render_layout(layout: Source, values: dict[str, Any]) -> str:
+def fill_template(layout: Source, values: dict[str, Any]) -> str:
     try:
         pieces, size = [], 0
         for piece in _compile(layout.text).generate(values):

@@ -1,0 +1,1 @@
+"""Layouts write a prompt, or settings, in a host's format."""
