@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -61,11 +61,11 @@ class Build(Struct, frozen=True, eq=False, dict=True):
     @cached_property
     def files(self) -> dict[str, bytes]:
         """What `write` writes, by path below `out`."""
-        selection = self.selection
+        covers_any = cache(self.selection.covers_any)
         return {
             path: file.data
             for path, file in sorted(self.planned_files.items())
-            if selection.covers_any(file.variants) and not self.outputs[path].failed
+            if covers_any(file.variants) and not self.outputs[path].failed
         }
 
     @property

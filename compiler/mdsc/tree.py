@@ -4,7 +4,8 @@ import errno
 import os
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
+import stat
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from enum import Enum, auto
 from pathlib import Path
 
@@ -44,11 +45,34 @@ def is_safe_path(path: str) -> bool:
     return not _UNSAFE.search(f"/{path}/")
 
 
+def are_safe_paths(paths: Collection[str]) -> bool:
+    """The same for many at one stroke, since every fault lies in a single name."""
+    return not paths or is_safe_path("/".join(paths))
+
+
 def folders_of(path: str) -> Iterator[str]:
     """The folders that lead to a relative path, the nearest first."""
     while "/" in path:
         path = path.rpartition("/")[0]
         yield path
+
+
+def all_folders_of(paths: Iterable[str]) -> set[str]:
+    """The folders that lead to any of these paths."""
+    folders: set[str] = set()
+    while paths := {path.rpartition("/")[0] for path in paths if "/" in path} - folders:
+        folders.update(paths)
+    return folders
+
+
+def parent_of(path: str) -> str:
+    """This and `inside` do for relative paths what `posixpath` does, in a fifth of the time."""
+    return path.rpartition("/")[0]
+
+
+def inside(folder: str, name: str) -> str:
+    """The relative path of a name in a folder. The root's name is empty."""
+    return f"{folder}/{name}" if folder else name
 
 
 def is_within(path: str, folder: str) -> bool:
@@ -68,7 +92,7 @@ class Tree:
 
     def __init__(self, root: str | os.PathLike[str]) -> None:
         self._prefix = os_path.as_prefix(os_path.realpath(root))
-        self._real_folders: dict[str, str] = {"": self._prefix}
+        self._real_folders = {"": self._prefix, self._prefix: self._prefix}
         self._resolved: dict[str, str] = {}
         self._listings: dict[str, frozenset[str]] = {}
         self._run_bits: dict[str, bool] | None = None  # from git, on Windows
@@ -94,8 +118,7 @@ class Tree:
         folder, slash, last = name.rpartition("/")
         folder += slash
         if folder not in self._real_folders:
-            real = os_path.realpath(os_path.join(self._prefix, folder), strict=True)
-            self._real_folders[folder] = os_path.as_prefix(real)
+            self._real_folders[folder] = self._real_folder(folder)
         path = self._real_folders[folder] + last
         has_other_spellings = os_path.IS_WINDOWS and last
         if last in (".", "..") or has_other_spellings or os_path.islink(path):
@@ -103,6 +126,15 @@ class Tree:
         if not f"{path}/".startswith(self._prefix):
             raise outside_root()
         return path[len(self._prefix) :]
+
+    def _real_folder(self, folder: str) -> str:
+        """Both have a slash at the end. Below a known folder, only the last step is looked at."""
+        parent, slash, last = folder.removesuffix("/").rpartition("/")
+        real_parent = self._real_folders.get(parent + slash)
+        is_plain_step = last not in ("", ".", "..") and not os_path.IS_WINDOWS
+        if real_parent and is_plain_step and stat.S_ISDIR(os.lstat(real_parent + last).st_mode):
+            return f"{real_parent}{last}/"
+        return os_path.as_prefix(os_path.realpath(os_path.join(self._prefix, folder), strict=True))
 
     def read(self, name: str, limit: int = limits.TEXT_BYTES) -> bytes:
         """A resolved file's bytes. Reading stops one byte past `limit`."""
@@ -183,8 +215,8 @@ class Tree:
 
     def forget(self) -> None:
         """Drop what is remembered about folders, because they may have changed."""
-        self._real_folders, self._resolved = {"": self._prefix}, {}
-        self._listings, self._run_bits = {}, None
+        self._real_folders = {"": self._prefix, self._prefix: self._prefix}
+        self._resolved, self._listings, self._run_bits = {}, {}, None
 
 
 class EditedTree(Tree):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -42,4 +42,9 @@ class VariantKey(Struct, frozen=True, dict=True):
         return all(ids.get(matrix, id) == id for matrix, id in self.choices)
 
     def on_host(self, id: str) -> VariantKey:
-        return VariantKey((Choice(HOST_MATRIX, id), *self.choices))
+        return _on_host(self, id)
+
+
+@lru_cache(maxsize=4096)  # Thousands of files then share a few keys, and their labels.
+def _on_host(key: VariantKey, id: str) -> VariantKey:
+    return VariantKey((Choice(HOST_MATRIX, id), *key.choices))

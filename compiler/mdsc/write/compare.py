@@ -1,6 +1,7 @@
 """Work out what must change in an output folder, and what stands in the way. It writes nothing."""
 
 from collections.abc import Callable, Collection, Mapping
+from functools import cache
 
 from msgspec.structs import replace
 
@@ -45,7 +46,9 @@ class Comparison:
         self.disputed: set[str] = set()  # the paths that have conflicts
         self.shared: list[str] = []  # the paths of files that are only partly ours
         self._has_adopted = False
-        self._digests: dict[int, str] = {}
+        # Thousands of files share a few lists of variants.
+        self._selected_labels = cache(self.selection.labels_of)
+        self._unselected_labels = cache(self.selection.uncovered)
 
     def run(self, on_disk: Mapping[str, PlannedFile]) -> None:
         """`on_disk` holds the files that are known to be written already."""
@@ -64,12 +67,17 @@ class Comparison:
             else:
                 self._compare_unplanned(path)
         vacated = {path.casefold() for path in self.plan.removed}
+        whole = {}
         for path in doubtful:
             file = files[path]
             if file.is_shared:
                 self.shared.append(path)
-            elif self.selection.covers_any(file.variants):
-                self._compare_planned(path, file, is_vacated=path.casefold() in vacated)
+            elif self._selected_labels(file.variants):
+                whole[path] = file
+        digests = manifest.digests_by_id(file.data for file in whole.values())
+        for path, file in whole.items():
+            self.new.files[path] = self._new_record(path, file, digests[id(file.data)])
+            self._compare_planned(path, file, is_vacated=path.casefold() in vacated)
         for path in self.shared:
             self._compare_shared(path, files.get(path))
         self.plan.written.sort()
@@ -132,8 +140,8 @@ class Comparison:
         record = self.old.files[path]
         if record.project not in self.names:
             return
-        if others := self._unselected_variants(record):
-            self.new.files[path] = replace(record, variants=tuple(others))
+        if others := self._unselected_labels(record.variants):
+            self.new.files[path] = replace(record, variants=others)
             return
         if record.is_original and self.selection.spares_originals:
             if not self.selection.chosen:
@@ -154,7 +162,6 @@ class Comparison:
     def _compare_planned(self, path: str, file: PlannedFile, is_vacated: bool) -> None:
         record = self.old.files.get(path)
         is_ours = record is not None and record.project in self.names
-        self.new.files[path] = self._new_record(file, record)
         real = self.folder.real(path)
         if real is None:
             self._refuse(
@@ -168,7 +175,7 @@ class Comparison:
             return
 
         # Where letter case is ignored, a file that is being removed would be found in its place.
-        found = None if is_vacated else disk.inspect(real)
+        found = None if is_vacated else self.folder.inspect(path)
         if found and found.is_file and record is None and self.owner.has_originals:
             self.new.files[path] = replace(self.new.files[path], is_original=True)
         has_same_text = found is not None and found.is_file and _is_same(found.data, file)
@@ -197,21 +204,13 @@ class Comparison:
                 cause = "this file holds a merge conflict"
             self._conflict(path, "edited-output", f"{cause}, {kept}")
 
-    def _new_record(self, file: PlannedFile, old: Record | None) -> Record:
-        labels = {variant.label for variant in file.variants if self.selection.covers(variant)}
-        if old:
-            labels.update(self._unselected_variants(old))
-        # Every host's copy of a file is the very same object, and is hashed once.
-        if id(file.data) not in self._digests:
-            self._digests[id(file.data)] = manifest.digest(file.data)
-        sha256, is_original = self._digests[id(file.data)], bool(old and old.is_original)
-        return Record(sha256, self.owner.name, tuple(sorted(labels)), is_original=is_original)
-
-    def _unselected_variants(self, record: Record) -> list[str]:
-        """Those that a file was also written for, and that this build says nothing about."""
-        if not self.selection.chosen:
-            return []
-        return [label for label in record.variants if not self.selection.covers_label(label)]
+    def _new_record(self, path: str, file: PlannedFile, sha256: str) -> Record:
+        labels, old = self._selected_labels(file.variants), self.old.files.get(path)
+        if old is None:
+            return Record(sha256, self.owner.name, labels)
+        if others := self._unselected_labels(old.variants):
+            labels = tuple(sorted({*labels, *others}))
+        return Record(sha256, self.owner.name, labels, is_original=old.is_original)
 
     # Shared files
 

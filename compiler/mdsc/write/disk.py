@@ -6,19 +6,20 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from mdsc import os_path
-from mdsc.tree import folders_of
+from mdsc.tree import FileType, folders_of
 from mdsc.write import lock, manifest
 
 TEMPORARY = ".mdsc-tmp-"
-_CREATE_FLAGS = os.O_WRONLY | os.O_CREAT | os.O_TRUNC
-_CREATE_FLAGS |= getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_BINARY", 0)
+_BINARY = getattr(os, "O_BINARY", 0)
+_CREATE_FLAGS = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | getattr(os, "O_NOFOLLOW", 0) | _BINARY
 _PATIENCE_SECONDS = 3.0  # with a program that has a file open
 
 
-class Found(NamedTuple):
+class Found(Struct, frozen=True, gc=False):
     """What stands at a path. Only a regular file has bytes."""
 
     mode: int
@@ -40,13 +41,33 @@ class Found(NamedTuple):
 def inspect(path: str) -> Found | None:
     """Links are not followed."""
     try:
-        mode = os.lstat(path).st_mode
+        status = os.lstat(path)
     except (FileNotFoundError, NotADirectoryError):
         return None
-    if not stat.S_ISREG(mode):
-        return Found(mode, b"")
-    with open(path, "rb", buffering=0) as file:
-        return Found(mode, file.read())
+    if not stat.S_ISREG(status.st_mode):
+        return Found(status.st_mode, b"")
+    # A file object would ask the system for the size twice more, for each of thousands of files.
+    descriptor = os.open(path, os.O_RDONLY | _BINARY)
+    try:
+        data = b""
+        while more := os.read(descriptor, status.st_size + 512):
+            data += more
+        return Found(status.st_mode, data)
+    finally:
+        os.close(descriptor)
+
+
+def type_at(path: str) -> FileType | None:
+    """None if there is surely nothing. What cannot be seen counts as a file, until it is used."""
+    try:
+        mode = os.lstat(path).st_mode
+    except FileNotFoundError:
+        return None
+    except OSError:
+        return FileType.FILE
+    if stat.S_ISLNK(mode) or os_path.is_junction(path):
+        return FileType.LINK
+    return FileType.FOLDER if stat.S_ISDIR(mode) else FileType.FILE
 
 
 def has_entries(folder: str) -> bool:

@@ -8,10 +8,12 @@ import msgspec
 
 from mdsc import os_path
 from mdsc.diagnostics import Diagnostic, Location, MdsError
-from mdsc.tree import is_safe_path
+from mdsc.tree import are_safe_paths
+from mdsc.write import threads
 
 NAME = ".mdsc-manifest.json"
 FORMAT = 1
+_LONG = 8000  # A shorter file is hashed in less time than it takes to switch threads.
 
 
 class DamagedManifestError(MdsError):
@@ -94,6 +96,18 @@ def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
+def digests_by_id(contents: Iterable[bytes]) -> dict[int, str]:
+    """Every host's copy of a file is the very same object, and is hashed once."""
+    distinct = {id(data): data for data in contents}
+    digests = {key: digest(data) for key, data in distinct.items() if len(data) < _LONG}
+
+    def add(key: int) -> None:
+        digests[key] = digest(distinct[key])
+
+    threads.for_each(distinct.keys() - digests.keys(), add)
+    return digests
+
+
 def decode(data: bytes, path: Path) -> Manifest:
     location = Location(str(path))
     data = data.removeprefix(b"\xef\xbb\xbf")  # An editor may add a byte-order mark.
@@ -104,9 +118,12 @@ def decode(data: bytes, path: Path) -> Manifest:
             raise MdsError(Diagnostic("manifest", message, location, "upgrade mdsc"))
         manifest = msgspec.json.decode(data, type=Manifest)
         folders = manifest.folders
-        for name in manifest.files:
-            if not is_safe_path(os_path.without_root(name) if name.startswith(folders) else name):
-                raise msgspec.DecodeError("it lists a path outside its folder")
+        names = [
+            os_path.without_root(name) if name.startswith(folders) else name
+            for name in manifest.files
+        ]
+        if not are_safe_paths(names):
+            raise msgspec.DecodeError("it lists a path outside its folder")
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         message = f"this manifest is damaged: {error}"
         hint = "restore it, or run `mdsc build --force`, which keeps what can still be read of it"
@@ -152,6 +169,11 @@ class Encoder:
 
 def encode(manifest: Manifest) -> bytes:
     return Encoder().encode(manifest)
+
+
+def encode_unsorted(manifest: Manifest) -> bytes:
+    """The same on one line, which is quicker. It is for a file that is never committed."""
+    return _json({"format": FORMAT, "projects": manifest.projects, "files": manifest.files})
 
 
 _json = msgspec.json.Encoder().encode

@@ -103,6 +103,16 @@ class Selection(Struct, frozen=True):
         """For a variant as the manifest has it."""
         return self.covers(VariantKey.from_label(label))
 
+    def labels_of(self, variants: Iterable[VariantKey]) -> tuple[str, ...]:
+        """The sorted labels of those that it covers."""
+        return tuple(sorted({variant.label for variant in variants if self.covers(variant)}))
+
+    def uncovered(self, labels: Iterable[str]) -> tuple[str, ...]:
+        """Those that a file was also written for, and that this build says nothing about."""
+        if not self.chosen:
+            return ()
+        return tuple(label for label in labels if not self.covers_label(label))
+
 
 class WritePlan(Struct):
     """What separates a folder from a build. Paths are below the folder."""

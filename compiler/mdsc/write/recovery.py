@@ -1,11 +1,10 @@
 """Find out what was written when the manifest is lost, damaged or behind."""
 
 import os
-import posixpath
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 
-from mdsc.tree import folders_of
+from mdsc.tree import all_folders_of, folders_of, inside
 from mdsc.write import disk, lock, manifest
 from mdsc.write.folder import OutputFolder
 from mdsc.write.manifest import Manifest, Record
@@ -51,12 +50,12 @@ class Recovery:
         prefix = self._folder.prefix
         if not any(os.path.exists(f"{parent}/.git") for parent in folders_of(prefix)):
             return False
-        folders = {folder for path in old.files for folder in folders_of(path)}
+        folders = all_folders_of(old.files)
         listed = {manifest.NAME, lock.NAME, *folders, *old.files}
         for folder in ("", *folders):
             with suppress(OSError):
                 names = os.listdir(prefix + folder)
-                if not listed.issuperset(posixpath.join(folder, name) for name in names):
+                if not listed.issuperset(inside(folder, name) for name in names):
                     return True
         return False
 

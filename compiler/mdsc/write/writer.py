@@ -5,6 +5,7 @@ nothing. A journal written beforehand lets the next build recognise the work of 
 """
 
 import os
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,8 +14,8 @@ from msgspec.structs import replace
 
 from mdsc import os_path
 from mdsc.diagnostics import MdsError
-from mdsc.tree import folders_of
-from mdsc.write import disk, lock, manifest, originals
+from mdsc.tree import all_folders_of, parent_of
+from mdsc.write import disk, lock, manifest, originals, threads
 from mdsc.write.aliases import United, unite
 from mdsc.write.compare import Comparison
 from mdsc.write.folder import OutputFolder
@@ -115,6 +116,8 @@ class Writer:
     # Reading
 
     def _compare(self, files: Files, selection: Selection, force: bool) -> Comparison:
+        self._folder.forget()
+
         def compare_with(old: Manifest) -> Comparison:
             united, last = United(old, files), self._last
             if last.has_aliases or not last.has_written:
@@ -217,7 +220,7 @@ class Writer:
             for name, entry in new.projects.items():
                 projects[name] = replace(projects[name], folders=entry.folders)
             journal = Manifest(coming, projects)
-            self._replace(self._journal, manifest.encode(journal))
+            self._replace(self._journal, manifest.encode_unsorted(journal))
         encoder, last.encoder = last.encoder, None
         if encoder and comparison.old is last.manifest:
             manifest_bytes = encoder.encode(new, comparison.changed)
@@ -227,7 +230,7 @@ class Writer:
         # A file that stands where a folder is needed has to go first. The rest wait.
         in_the_way = set(plan.removed)
         if in_the_way:
-            in_the_way &= {folder for path in targets for folder in folders_of(path)}
+            in_the_way &= all_folders_of(targets)
         try:
             self._prune(in_the_way, comparison.old)
             self._stage(targets, plan, files)
@@ -237,23 +240,30 @@ class Writer:
                 disk.remove(path)
             raise
         self._prune([path for path in plan.removed if path not in in_the_way], comparison.old)
-        for real in targets.values():
-            disk.rename(disk.temporary_of(real), real)
+        threads.for_each(targets.values(), lambda real: disk.rename(disk.temporary_of(real), real))
         disk.rename(self._scratch, self._real_manifest)
         last.manifest_bytes, last.manifest, last.encoder = manifest_bytes, new, encoder
         disk.remove(self._journal)
 
     def _stage(self, targets: dict[str, str], plan: WritePlan, files: Files) -> None:
         """Put each file's new bytes in a temporary file beside its real path."""
-        for folder in {os.path.dirname(real) for real in targets.values()}:
-            os.makedirs(folder, exist_ok=True)
+        by_folder: dict[str, list[str]] = defaultdict(list)
         for path, real in targets.items():
-            temporary = disk.temporary_of(real)
-            if path in plan.merged:
-                disk.create(temporary, plan.merged[path], meant_for=real, like=disk.inspect(real))
-            else:
-                file = files[path]
-                disk.create(temporary, file.data, meant_for=real, executable=file.executable)
+            by_folder[parent_of(real) or "/"].append(path)
+
+        def fill(folder: str) -> None:
+            os.makedirs(folder, exist_ok=True)
+            for path in by_folder[folder]:
+                real = targets[path]
+                temporary = disk.temporary_of(real)
+                if path in plan.merged:
+                    like = disk.inspect(real)
+                    disk.create(temporary, plan.merged[path], meant_for=real, like=like)
+                else:
+                    file = files[path]
+                    disk.create(temporary, file.data, meant_for=real, executable=file.executable)
+
+        threads.for_each(by_folder, fill)
 
     def _prune(self, paths: Collection[str], old: Manifest) -> None:
         for path in paths:
