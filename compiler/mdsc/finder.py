@@ -14,7 +14,7 @@ from mdsc import globs
 from mdsc.diagnostics import Diagnostic, Location, MdsError
 from mdsc.ignores import IGNORE_FILE, Ignores
 from mdsc.libraries import RECORD_FILE, VENDOR_FOLDER
-from mdsc.tree import FileType, Tree, is_within
+from mdsc.tree import FileType, Tree, inside, is_within, parent_of
 
 # Links to folders of links multiply, so that a few dozen can make a billion paths.
 _MOST_LINKED_FOLDERS = 10_000
@@ -63,6 +63,7 @@ class Finder:
         self._tree = tree
         self._output_folders = output_folders
         self._listings: dict[str, dict[str, FileType]] = {}
+        self._contents: dict[str, Found] = {}
         self._ignores = Ignores(tree, self._has_ignore_file)
 
     def files(self, pattern: str) -> Found:
@@ -80,7 +81,9 @@ class Finder:
 
     def contents(self, folder: str) -> Found:
         """All that a folder ships: dot files too, but no partials, litter or ignored files."""
-        return self._run(_Search(folder, matches=bool, could_hold_match=bool))
+        if folder not in self._contents:
+            self._contents[folder] = self._run(_Search(folder, matches=bool, could_hold_match=bool))
+        return self._contents[folder]
 
     def is_folder(self, name: str) -> bool:
         try:
@@ -114,12 +117,12 @@ class Finder:
         """Add one folder's matches to `found`. Returns the folders in it that need searching."""
         subfolders = []
         for last, listed_type in self._listing(folder.route[-1]).items():
-            name = posixpath.join(folder.name, last)
+            name = inside(folder.name, last)
             is_match = bool(search.matches(name)) and not globs.is_partial(name)
             could_hold_match = listed_type is not FileType.FILE and search.could_hold_match(name)
             if not (is_match or could_hold_match) or last == RECORD_FILE:
                 continue
-            place = posixpath.join(folder.route[-1], last)
+            place = inside(folder.route[-1], last)
             real, file_type, problem = place, listed_type, None
             if listed_type is FileType.LINK:
                 real, file_type, problem = self._follow(place, folder.route)
@@ -170,7 +173,7 @@ class Finder:
 
     def _is_library(self, folder: str) -> bool:
         """A glob enters the copy of a library only if it starts there."""
-        return posixpath.dirname(folder) == VENDOR_FOLDER and RECORD_FILE in self._listing(folder)
+        return parent_of(folder) == VENDOR_FOLDER and RECORD_FILE in self._listing(folder)
 
     def _has_ignore_file(self, folder: str) -> bool:
         return self._listing(folder).get(IGNORE_FILE) is FileType.FILE

@@ -11,7 +11,7 @@ from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
-from mdsc.tree import Tree, folders_of
+from mdsc.tree import Tree, folders_of, parent_of
 
 IGNORE_FILE = ".gitignore"
 
@@ -54,7 +54,7 @@ class _Lines:
 
     def match(self, path: str, is_folder: bool) -> bool:
         matches_path, matches_name = self._matchers[is_folder]
-        return bool(matches_name(posixpath.basename(path)) or matches_path(path))
+        return bool(matches_name(path.rpartition("/")[2]) or matches_path(path))
 
 
 class Ignores:
@@ -67,7 +67,7 @@ class Ignores:
 
     def covers(self, name: str, *, is_folder: bool, litter: bool = False) -> bool:
         """Whether this very name is ignored, whatever holds for the folders above it."""
-        files = self._files_for(posixpath.dirname(name))
+        files = self._files_for(parent_of(name))
         if litter:
             files = [*files, ("", _parse(_LITTER))]
         for prefix, groups in files:
@@ -93,7 +93,7 @@ class Ignores:
                 text = self._tree.consult(name).decode("utf-8-sig", "surrogateescape")
                 files.append((posixpath.join(folder, ""), _parse(text)))
             if folder:
-                files += self._files_for(posixpath.dirname(folder))
+                files += self._files_for(parent_of(folder))
             self._by_folder[folder] = files
         return self._by_folder[folder]
 

@@ -11,7 +11,9 @@ A function that is given to the cache must not itself use the cache or the loade
 import operator
 from collections.abc import Callable, Collection, Hashable, Iterable
 from itertools import compress, count
-from typing import Any, NamedTuple, Protocol, TypeVar, TypeVarTuple
+from typing import Any, Protocol, TypeVar, TypeVarTuple
+
+from msgspec import Struct
 
 from mdsc.language.loader import Loader
 from mdsc.language.modules import Module
@@ -34,7 +36,7 @@ Output = TypeVar("Output", bound=MadeFromSources)
 Arguments = TypeVarTuple("Arguments")
 
 
-class _Result(NamedTuple):
+class _Result(Struct, frozen=True):
     value: Any
     files: frozenset[str] = frozenset()  # those that were read to compute it
 

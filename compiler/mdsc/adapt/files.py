@@ -19,7 +19,7 @@ from mdsc.adapt.templates import template_body
 from mdsc.diagnostics import Diagnostic, Location, MdsError
 from mdsc.diagnostics.records import Topic
 from mdsc.render.outputs import Output
-from mdsc.tree import is_safe_path
+from mdsc.tree import inside, is_safe_path, parent_of
 
 
 class AdaptedOutput(NamedTuple):
@@ -138,8 +138,8 @@ def _companions(
     """The files of a format's `beside`, unless the project makes them itself or they are empty."""
     output = prompt.output
     for name, layout in prompt.format.beside.items():
-        neutral_path = posixpath.join(posixpath.dirname(output.path), name)
-        path = posixpath.join(posixpath.dirname(placement.real_paths[output.path]), name)
+        neutral_path = inside(parent_of(output.path), name)
+        path = inside(parent_of(placement.real_paths[output.path]), name)
         if neutral_path in placement.real_paths or not is_safe_path(path):
             continue
         text = placement.lay_out(layout, values, Location(output.entry.source))
@@ -152,14 +152,14 @@ def moved_links(output: Output, placement: Placement) -> Iterator[body.Edit]:
     if output.module is None or not output.path.endswith(".md"):
         return
     real_paths = placement.real_paths
-    out = placement.plan.config.out  # A host's folder may have been moved out of it.
-    folder = posixpath.dirname(posixpath.join(out, real_paths[output.path]))
+    own_folder = parent_of(real_paths[output.path])
     for link in output.links:
         if link.target not in real_paths:
             continue
-        target = posixpath.join(out, real_paths[link.target])
-        if target == f"{folder}/{link.name}":
+        if real_paths[link.target] == inside(own_folder, link.name):
             continue  # A skill's own files move with it.
-        name = posixpath.relpath(target, folder)
+        out = placement.plan.config.out  # A host's folder may have been moved out of it.
+        target = posixpath.join(out, real_paths[link.target])
+        name = posixpath.relpath(target, posixpath.join(out, own_folder))
         if name != posixpath.normpath(link.name) and link.is_real(output):
             yield body.Edit(link.written.start, link.written.end, link.pointing_at(name))

@@ -16,7 +16,7 @@ def check_limits(prompt: Prompt, parts: dict[str, Any]) -> None:
     """`parts` holds the prompt's keys, its `body` and the whole `file`."""
     for subject, limits in prompt.format.limits.items():
         keys = subject.split(" + ")
-        text = "".join(str(parts.get(key, "")) for key in keys)
+        text = "".join([str(parts.get(key, "")) for key in keys])
         for unit, measure in MEASURES.items():
             limit = getattr(limits, unit, None)
             if limit is None:

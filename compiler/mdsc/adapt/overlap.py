@@ -5,7 +5,6 @@ prefers its own. This reports the other cases, and settles whose file is written
 is the own of several hosts. Rules are routed in `rules/`.
 """
 
-import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
@@ -22,7 +21,7 @@ from mdsc.config.host_schema import OtherFolder
 from mdsc.config.kinds import KINDS
 from mdsc.diagnostics import Diagnostic, count
 from mdsc.render.outputs import Output
-from mdsc.tree import folders_of, is_within
+from mdsc.tree import folders_of, is_within, parent_of
 
 _EXAMPLES = 3
 _SHARED = OtherFolder(takes="other", remedy="make their text the same for both")
@@ -62,10 +61,11 @@ class _Side:
                 continue
             copies[path] = Copy(file, name.name, self.host.spec.taken_as(file.entry.kind), {})
             if KINDS[file.entry.kind].path_in_skills:
-                by_folder[posixpath.dirname(path)] = copies[path]
+                by_folder[parent_of(path)] = copies[path]
         for path in files.keys() - copies.keys():
-            for folder in by_folder.keys() & folders_of(path):
-                by_folder[folder].bundled[path] = files[path]
+            for folder in folders_of(path):
+                if folder in by_folder:
+                    by_folder[folder].bundled[path] = files[path]
         return copies
 
     def folders_read(self, writer: "_Side") -> Iterator[tuple[str, OtherFolder]]:

@@ -28,7 +28,7 @@ from mdsc.plan.plan import Plan, Target
 from mdsc.plan.plugin_files import paths_in
 from mdsc.plan.sources import Entry
 from mdsc.render.outputs import Output
-from mdsc.tree import folders_of, is_safe_path, is_within
+from mdsc.tree import are_safe_paths, folders_of, is_safe_path, is_within, parent_of
 
 # Manifests and notes for people, which no host misses.
 _PACKAGING = re.compile(r"(^|/)(\.\w+-plugin/|\.git\w+$|(README|LICEN[CS]E|CHANGELOG)[^/]*$)")
@@ -149,10 +149,10 @@ def _skill_folders(
         entry = plan.targets[path].entry
         if entry.kind is None or KINDS[entry.kind].main_file is None:
             continue
-        real_folder = posixpath.dirname(real_paths[path])
+        real_folder = parent_of(real_paths[path])
         if not final.must_match_path:  # The host has a path of its own for the skill's one file.
             real_folder = _in_plugin(entry, f"{host.spec.skills}/{final.name}", host)
-        folders[posixpath.dirname(path)] = real_folder
+        folders[parent_of(path)] = real_folder
     return folders
 
 
@@ -216,7 +216,7 @@ def _check_host_paths(host: Host) -> None:
 
 
 def _is_joined(entry: Entry, host: Host) -> bool:
-    kind_format = host.spec.format_for(entry.kind) if entry.kind else None
+    kind_format = host.spec.format_for(str(entry.kind)) if entry.is_standing else None
     return isinstance(kind_format, RuleFormat) and kind_format.is_joined
 
 
@@ -234,9 +234,10 @@ def check_real_paths(placement: Placement, settings: tuple[Output, ...]) -> list
                 distinct.setdefault((real_path, entry.rule, entry.source), (real_path, entry))
     files += distinct.values()
     moved = tuple(placement.host.moves.values())
-    problems = [
-        placement.host.key.error("output-path", f"`{path}` is not a file's path inside `out`")
-        for path, _ in files
-        if not is_safe_path(os_path.without_root(path) if path.startswith(moved) else path)
-    ]
+    problems = []
+    if not are_safe_paths([path for path, _ in files]):
+        for path, _ in files:
+            if not is_safe_path(os_path.without_root(path) if path.startswith(moved) else path):
+                message = f"`{path}` is not a file's path inside `out`"
+                problems.append(placement.host.key.error("output-path", message))
     return [*problems, *path_clashes(files)]

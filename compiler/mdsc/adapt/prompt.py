@@ -1,11 +1,8 @@
 """An agent, skill or command as its author wrote it, and what is wrong with it for one host."""
 
 import re
-import tomllib
 from functools import cached_property, lru_cache
 from typing import Any
-
-from msgspec.structs import replace
 
 from mdsc.adapt.names import FinalName
 from mdsc.config.host_schema import KindFormat
@@ -50,6 +47,7 @@ class Prompt:
         self.name = final_name.name
         self.diagnostics: list[Diagnostic] = []
         self.is_reworded = output.is_lenient  # The host may get words that its author never wrote.
+        self.is_toml = output.is_plain and output.entry.suffix == ".toml"
         self.text = output.text
         self.body_start = output.body_start
         self.declared: dict[str, Any] = {}  # the front matter
@@ -59,12 +57,10 @@ class Prompt:
         elif isinstance(self._header.data, dict):
             self.declared = dict(self._header.data)
 
-    @property
-    def is_toml(self) -> bool:
-        return self.output.is_plain and self.output.entry.source.endswith(".toml")
-
     def read_toml(self, body_key: str) -> None:
         """Take the keys and the body from a TOML source. Raises LeftOut."""
+        import tomllib
+
         try:
             self.declared = tomllib.loads(self.output.text)
         except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -89,7 +85,9 @@ class Prompt:
     @cached_property
     def _for_this_host(self) -> dict[str, Any] | bool:
         """What `hosts:` says of this host, or of the one that it extends."""
-        table = self.declared.get("hosts", {})
+        if "hosts" not in self.declared:
+            return {}
+        table = self.declared["hosts"]
         complain = self.warn if self.output.is_lenient else self.error
         if not isinstance(table, dict) or not all(
             isinstance(value, dict | bool) for value in table.values()
@@ -144,8 +142,10 @@ class Prompt:
             raise LeftOut(message, span, hint)
         if severity == "warning" and self.config.is_switched_off(code):
             return  # To find its place would mean rendering the output again.
-        error = self.output.error_at(*span, code, message, hint)
-        self.diagnostics.append(replace(error, severity=severity, variants=(), topic=topic))
+        location, notes = self.output.source_of(*span)
+        self.diagnostics.append(
+            Diagnostic(code, message, location, hint, severity, notes, topic=topic)
+        )
 
     def error(self, key: KeyPath, code: str, message: str, hint: str | None = None) -> None:
         """Note an error at a key of the front matter."""

@@ -19,7 +19,7 @@ from mdsc.incremental import Cache
 from mdsc.plan.plan import Plan
 from mdsc.render.links import RelativeLink, relative_links
 from mdsc.render.render import Rendered
-from mdsc.tree import folders_of
+from mdsc.tree import all_folders_of
 
 if TYPE_CHECKING:
     from mdsc.adapt.placement import Placement
@@ -68,16 +68,16 @@ def _destinations(
     if len(files) < len(plan.targets):
         published = on_host = real = _with_folders(files)
     if placement:
-        files = [path for path in files if path not in withheld]
-        on_host = _with_folders(files)
+        if withheld:
+            files = [path for path in files if path not in withheld]
+            on_host = _with_folders(files)
         real = _with_folders([placement.real_paths[path] for path in files])
     suffixes = {f".{path.rpartition('.')[2]}" for path in plan.targets}
     return _Destinations(plan, planned, published, on_host, real, suffixes)
 
 
 def _with_folders(files: Collection[str]) -> set[str]:
-    parents = {path.rpartition("/")[0] for path in files}
-    return {".", *files, *parents, *chain.from_iterable(map(folders_of, parents))}
+    return {".", *files, *all_folders_of(files)}
 
 
 def _broken_links(contents: Contents, destinations: _Destinations) -> tuple[_BrokenLink, ...]:

@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -34,6 +35,7 @@ class Reporter:
         self.format = format
         self.root: Path | None = None  # where the file names in diagnostics start
         self.is_stdout_taken = False
+        self._shown_file = lru_cache(maxsize=64)(_shown_file)  # Diagnostics come file by file.
 
     def leave_stdout_to_output(self) -> None:
         """The command's own text goes to standard output, so every report must go elsewhere."""
@@ -91,8 +93,12 @@ class Reporter:
     def _moved(self, location: Location | None) -> Location | None:
         if location is None or location.file.startswith("<"):
             return location
-        start = _checkout() if self.format == "github" else None
-        return replace(location, file=shown(os_path.join(self.root or "", location.file), start))
+        return replace(location, file=self._shown_file(location.file, self.root, self.format))
+
+
+def _shown_file(name: str, root: Path | None, format: str) -> str:
+    start = _checkout() if format == "github" else None
+    return shown(os_path.join(root or "", name), start)
 
 
 def _checkout() -> Path:

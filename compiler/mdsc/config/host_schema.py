@@ -1,5 +1,6 @@
 """The shape of a host's file. The built-in hosts are such files too."""
 
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 from msgspec import defstruct, field
@@ -213,7 +214,7 @@ class Hooks(Settings, kw_only=True):
     sign: Name | None = None  # a variable that it sets for hooks, and no other host does
 
 
-class _HostKeys(StrictStruct):
+class _HostKeys(StrictStruct, dict=True):
     """The keys of a host's file, but for those that are named after kinds."""
 
     format: Literal[1] = 1
@@ -268,14 +269,21 @@ class _HostKeys(StrictStruct):
 
     def taken_as(self, kind: str) -> str | None:
         """The kind itself, or the one that it becomes on this host; None if it is left out."""
-        for candidate in (kind, KINDS[kind].becomes):
-            if candidate and self.own_format(candidate):
-                return candidate
-        return None
+        return self._taken_as.get(kind)
+
+    @cached_property
+    def _taken_as(self) -> dict[str, str]:
+        kinds = {}
+        for name, kind in KINDS.items():
+            if self.own_format(name):
+                kinds[name] = name
+            elif kind.becomes and self.own_format(kind.becomes):
+                kinds[name] = kind.becomes
+        return kinds
 
     def format_for(self, kind: str) -> KindFormat | None:
-        taken_as = self.taken_as(kind)
-        return self.own_format(taken_as) if taken_as else None
+        taken_as = self._taken_as.get(kind)
+        return getattr(self, taken_as) if taken_as else None
 
     def substitute_keys(self, kind: str) -> dict[str, Any]:
         """The front matter that a prompt gains where it has to become another kind."""

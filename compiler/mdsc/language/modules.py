@@ -78,7 +78,7 @@ class Module:
         self.names_incomplete = False  # an error hid some of its names
         self.height = 1  # files in its longest import chain
 
-    @property
+    @cached_property
     def plain(self) -> PlainFile | None:
         """The file itself, if it is a plain source."""
         if not self.extends_chain:

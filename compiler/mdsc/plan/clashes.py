@@ -1,10 +1,11 @@
 """Outputs whose paths cannot both exist."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from mdsc.diagnostics import Diagnostic, Note
 from mdsc.plan.sources import Entry
+from mdsc.tree import all_folders_of
 
 
 class _FirstUse(NamedTuple):
@@ -15,8 +16,10 @@ class _FirstUse(NamedTuple):
     entry: Entry
 
 
-def path_clashes(outputs: Iterable[tuple[str, Entry]]) -> Iterator[Diagnostic]:
+def path_clashes(outputs: Collection[tuple[str, Entry]]) -> Iterator[Diagnostic]:
     """Some file systems ignore letter case, and none lets one name be a file and a folder."""
+    if not _may_clash([path for path, _ in outputs]):
+        return
     uses: dict[str, _FirstUse] = {}
     for path, entry in outputs:
         # Go up from the file until a name is met that another output has used.
@@ -36,6 +39,12 @@ def path_clashes(outputs: Iterable[tuple[str, Entry]]) -> Iterator[Diagnostic]:
         elif name in (path, first.path):
             problem = f"make {path} and {first.path}, so {name} is both a file and a folder"
             yield _clash(entry, first.entry, problem, "give them different paths")
+
+
+def _may_clash(files: list[str]) -> bool:
+    """Whether any two files or folders have one name. It is quick, and seldom so."""
+    names = [*files, *all_folders_of(files)]
+    return len(set(map(str.casefold, names))) < len(names)
 
 
 def same_path(entry: Entry, other: Entry, path: str) -> Diagnostic:

@@ -11,7 +11,7 @@ from mdsc.config.schema import listed
 from mdsc.diagnostics import Diagnostic, suggest
 from mdsc.finder import BadLink, Finder, Found
 from mdsc.plan.sources import source_key
-from mdsc.tree import Tree, folders_of
+from mdsc.tree import Tree, all_folders_of, folders_of
 
 
 class Matching:
@@ -122,7 +122,7 @@ def _is_there(pattern: str, tree: Tree) -> bool:
 def _excepted_by(pattern: str, names: set[str], folders: Collection[str]) -> set[str]:
     excepted = set()
     if pattern.endswith("/") or folders:
-        every_folder = {folder for name in names for folder in folders_of(name)}
+        every_folder = all_folders_of(names)
         matches = set(globs.select(pattern.rstrip("/"), every_folder))
         excepted = {name for name in names if not matches.isdisjoint(folders_of(name))}
     return excepted.union(globs.select(pattern, names))

@@ -1,14 +1,14 @@
 """Placeholders such as `{name}`, in the paths and names that a project file gives."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 
 from mdsc.config.keys import ConfigKey
 from mdsc.config.kinds import KINDS
 from mdsc.diagnostics import choices
+from mdsc.tree import inside
 
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
-_PLACEHOLDER_WITH_DOT = re.compile(r"\{([^{}]*)\}|(\.)\{ext\}")
 
 
 def check_placeholders(
@@ -27,19 +27,16 @@ def check_placeholders(
         raise key.fail("config", message, "a placeholder has one pair of braces, as in `{name}`")
 
 
-def fill_path(pattern: str, values: Mapping[str, str], suffix: str) -> str:
-    """`suffix` is what `.{ext}` stands for, so a file with no extension gains no dot."""
+def fill_path(pattern: str, name: str, folder: str, file: str, suffix: str) -> str:
+    """The pattern has passed `check_placeholders`. `file` is the last part of `{path}`.
 
-    def value_of(placeholder: re.Match[str]) -> str:
-        if placeholder[2]:
-            return suffix
-        if placeholder[1] == "ext":
-            return suffix.removeprefix(".")
-        return values[placeholder[1]]
-
+    `suffix` is what `.{ext}` stands for, so a file with no extension gains no dot.
+    """
     # The values are not scanned again, so braces in a file's name stay text.
-    path = _PLACEHOLDER_WITH_DOT.sub(value_of, pattern)
-    if not values["dir"] and "{dir}" in pattern:
+    path = pattern.replace(".{ext}", "{suffix}").format(
+        name=name, dir=folder, path=inside(folder, file), ext=suffix[1:], suffix=suffix
+    )
+    if not folder and "{dir}" in pattern:
         path = path.replace("//", "/")
         if not pattern.startswith("/"):
             path = path.removeprefix("/")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import posixpath
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -21,7 +20,7 @@ from mdsc.plan.outline import Outline, declared_name
 from mdsc.plan.placeholders import check_placeholders, fill_path
 from mdsc.plan.sources import Entry, Sources
 from mdsc.plan.variants import Variant, Variants
-from mdsc.tree import is_safe_path
+from mdsc.tree import are_safe_paths, inside, is_safe_path, parent_of
 from mdsc.variant_key import HOST_MATRIX
 
 if TYPE_CHECKING:
@@ -101,7 +100,7 @@ def _plan(config: LoadedConfig, host: Host | None, sources: Sources, outline: Ou
                 first = targets.setdefault(target.path, target)
                 if first is not target:
                     problems.append(same_path(target.entry, first.entry, target.path))
-    problems += path_clashes((path, target.entry) for path, target in targets.items())
+    problems += path_clashes([(path, target.entry) for path, target in targets.items()])
     if not config.request.single_file:
         problems += _unportable_paths(targets)
     samples: dict[Entry, Variant] = {}
@@ -149,7 +148,11 @@ def _targets_of(
         raise rule.key.fail("limit", f"the project has over {limits.OUTPUTS:,} outputs")
     _check_placeholders(rule, pattern, variants)
     patterns = [_Patterns.of(variant, pattern, spec.name) for variant in rule_variants]
-    return [target for entry in entries for target in _entry_targets(entry, patterns, outline)]
+    targets = [target for entry in entries for target in _entry_targets(entry, patterns, outline)]
+    if not are_safe_paths([target.path for target in targets]):
+        for target in targets:
+            _check_path(target.path, target.entry)
+    return targets
 
 
 def _neutral_pattern(rule: Rule, entries: list[Entry], variants: Variants) -> str:
@@ -182,24 +185,26 @@ def _entry_targets(entry: Entry, patterns: list[_Patterns], outline: Outline) ->
         message = f"{entry.source} makes messages, so it cannot have a `kind`"
         raise entry.destination_key.fail("config", message, "use `to`")
     suffix = _suffix(entry, outline)
-    file = _with_suffix(posixpath.basename(entry.source), suffix)
-    values = {"dir": entry.folder, "path": posixpath.join(entry.folder, file)}
+    file = entry.source.rpartition("/")[2].removesuffix(entry.suffix) + suffix
+    prefix = entry.plugin_prefix
     targets: dict[str, Target] = {}
     for variant, path_pattern, name_pattern in patterns:
         name = entry.name_from(name_pattern)
-        path = fill_path(path_pattern, {**values, "name": name}, suffix)
+        path = fill_path(path_pattern, name, entry.folder, file, suffix)
         if entry.bundled_path:
-            path = posixpath.join(posixpath.dirname(path), _with_suffix(entry.bundled_path, suffix))
-        path = entry.plugin_prefix + path
-        if path not in targets:
-            _check_path(path, entry)
-            targets[path] = Target(path, entry, [], name)
-        targets[path].variants.append(variant)
+            path = inside(parent_of(path), entry.bundled_path.removesuffix(entry.suffix) + suffix)
+        path = prefix + path
+        if path in targets:
+            targets[path].variants.append(variant)
+        else:
+            targets[path] = Target(path, entry, [variant], name)
     return list(targets.values())
 
 
 def _unportable_paths(targets: dict[str, Target]) -> Iterator[Diagnostic]:
     """One such file keeps everyone on Windows from checking the repository out."""
+    if not os_path.fault_on_windows("/".join(targets)):  # Every fault lies in a single name.
+        return
     for path, target in targets.items():
         if target.entry.rule.spec.publish and (fault := os_path.fault_on_windows(path)):
             message = f"`{path}` cannot be checked out on Windows, where {fault}"
@@ -219,9 +224,5 @@ def _check_path(path: str, entry: Entry) -> None:
 def _suffix(entry: Entry, outline: Outline) -> str:
     """The extension of an entry's output, with its dot. A copy may have none."""
     if entry.is_copy:
-        return posixpath.splitext(entry.source)[1]
+        return entry.suffix
     return ".json" if entry in outline.message_entries else ".md"
-
-
-def _with_suffix(path: str, suffix: str) -> str:
-    return posixpath.splitext(path)[0] + suffix

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+from functools import cached_property
 from typing import Any
 
 from msgspec import Struct
@@ -14,6 +15,7 @@ from mdsc.config.loaded import Rule
 from mdsc.config.schema import PluginSpec, listed
 from mdsc.diagnostics import Diagnostic, Location
 from mdsc.plan.placeholders import fill_name
+from mdsc.tree import inside
 
 _HOST_FOLDER = re.compile(r"\{(skills|hooks)\}/")
 
@@ -29,8 +31,8 @@ class Plugin(Struct, frozen=True, eq=False):
     listings: list[dict[str, Any]] = []  # its entries in the pack's own marketplace
 
 
-class Entry(Struct, frozen=True, eq=False):
-    """One source file under one rule."""
+class Entry(Struct, frozen=True, eq=False, dict=True):
+    """One source file under one rule. Every stage asks about it for every host, so it caches."""
 
     rule: Rule
     source: str
@@ -50,14 +52,19 @@ class Entry(Struct, frozen=True, eq=False):
     def name_from(self, pattern: str | None) -> str:
         """The name that a rule's `name` gives this source."""
         if pattern is None:
-            return posixpath.join(self.own_folders, self.own_name)
+            return inside(self.own_folders, self.own_name)
         return fill_name(pattern, self.own_name, self.folder, self.rule.spec.kind)
+
+    @cached_property
+    def suffix(self) -> str:
+        """The extension of its source, with the dot."""
+        return posixpath.splitext(self.source)[1]
 
     @property
     def is_bundled(self) -> bool:
         return self.bundled_path is not None
 
-    @property
+    @cached_property
     def needs_plugins(self) -> bool:
         """Whether it is a file of a plugin or a marketplace that means nothing outside one."""
         if self.rule.spec.kind or self.host_folder:
@@ -69,23 +76,23 @@ class Entry(Struct, frozen=True, eq=False):
         """What its host-neutral path starts with, if it is in a plugin."""
         return posixpath.join(self.plugin.folder, "") if self.plugin else ""
 
-    @property
+    @cached_property
     def kind(self) -> str | None:
         """The kind of prompt that it makes, if it makes one."""
         return None if self.is_bundled else self.rule.spec.kind
 
-    @property
+    @cached_property
     def is_standing(self) -> bool:
         """Whether it makes a standing instruction, which hosts may join with others."""
         return self.kind is not None and KINDS[self.kind].is_standing
 
-    @property
+    @cached_property
     def is_copy(self) -> bool:
         if self.is_bundled:
             return not self.source.endswith(".mds")
         return bool(self.rule.spec.copy)
 
-    @property
+    @cached_property
     def host_folder(self) -> str | None:
         """`skills` or `hooks`, if its `to` starts in that folder of the host's."""
         match = _HOST_FOLDER.match(self.rule.spec.to or "")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, TypeVarTuple
 
 from msgspec import Struct, field
 
-from mdsc.diagnostics import Diagnostic, Location, Source, choices
+from mdsc.diagnostics import Diagnostic, Location, Note, Source, choices
 from mdsc.language.evaluator import Evaluator
 from mdsc.language.modules import BoundDefine, Module
 from mdsc.language.namespaces import Dispatcher, Reached
@@ -128,15 +128,17 @@ class Output(Struct, frozen=True, eq=False, dict=True):
         self, start: int, end: int, code: str, message: str, hint: str | None = None
     ) -> Diagnostic:
         """An error that points at the source of a range of this output's text."""
-        if not self.text:
-            location = Location(self.entry.source)
-            return Diagnostic(code, message, location, hint, variants=(self.label,))
-        if self.module and self.is_plain and self.neutral is self:
-            location = self.module.extends_chain[-1].source.locate(start, end - start)
-            return Diagnostic(code, message, location, hint, variants=(self.label,))
-        origin = self.trace.origin_at(start)
-        location, notes = origin.locate(end - start), origin.notes()
+        location, notes = self.source_of(start, end)
         return Diagnostic(code, message, location, hint, notes=notes, variants=(self.label,))
+
+    def source_of(self, start: int, end: int) -> tuple[Location, tuple[Note, ...]]:
+        """Where a range of its text was written, and the calls that led there."""
+        if not self.text:
+            return Location(self.entry.source), ()
+        if self.module and self.is_plain and self.neutral is self:
+            return self.module.extends_chain[-1].source.locate(start, end - start), ()
+        origin = self.trace.origin_at(start)
+        return origin.locate(end - start), origin.notes()
 
 
 @lru_cache(maxsize=64)

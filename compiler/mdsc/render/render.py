@@ -80,7 +80,7 @@ def render(plan: Plan, cache: Cache, progress: Progress | None = None) -> Render
             output = _compile(target, module, providers)
         if output.failed or output.messages is not None:
             return output
-        return _like_its_file(output, module, loader)
+        return _like_its_file(output, module, cache)
 
     def render_paths(paths: list[str]) -> dict[str, Output]:
         outputs = {}
@@ -109,21 +109,26 @@ def _load(entry: Entry, loader: Loader) -> Module:
     return module
 
 
-def _like_its_file(output: Output, module: Module, loader: Loader) -> Output:
+def _like_its_file(output: Output, module: Module, cache: Cache) -> Output:
     """A script keeps its run bit. With `written_for` any source does, and its line ends too."""
-    entry = output.entry
-    is_script = output.data.startswith(b"#!") or entry.host_folder == "hooks"
-    with suppress(OSError):  # The file may be an editor's text that has not been saved.
-        if (is_script or _keeps_saved_form(entry)) and loader.tree.is_executable(module.name):
-            output = replace(output, executable=True)
-        if _keeps_saved_form(entry) and not module.plain and output.data:
-            saved = loader.tree.read(module.name)
-            data = encoded_like(saved, output.data)
-            output = replace(output, made_text=output.text, data=data)
+    entry, loader = output.entry, cache.loader
+    keeps_form = _keeps_saved_form(entry)
+    if keeps_form or entry.host_folder == "hooks" or output.data.startswith(b"#!"):
+        with suppress(OSError):  # The file may be an editor's text that has not been saved.
+            if cache.call(_is_executable, loader.tree, module):
+                output = replace(output, executable=True)
+            if keeps_form and not module.plain and output.data:
+                data = encoded_like(loader.tree.read(module.name), output.data)
+                output = replace(output, made_text=output.text, data=data)
     if not loader.is_current(module):
         # `_load` linked it afresh. The loader's own module is what an edit marks as stale.
         output = replace(output, made_from=(*output.made_from, loader.load(module.name)))
     return output
+
+
+def _is_executable(tree: Tree, module: Module) -> bool:
+    """Through the cache, every host shares one answer, until the module is read again."""
+    return tree.is_executable(module.name)
 
 
 def _keeps_saved_form(entry: Entry) -> bool:
