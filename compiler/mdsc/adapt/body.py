@@ -122,6 +122,8 @@ def _check_numbers_are_text(prompt: Prompt) -> None:
 def argument_edits(prompt: Prompt) -> Iterator[Edit]:
     """`$ARGUMENTS`, `$ARGUMENTS[0]`, and `$name` for each of the front matter's `arguments`."""
     names = _argument_names(prompt)
+    if not names and "$ARGUMENTS" not in prompt.text:
+        return
     words = "|".join([r"ARGUMENTS(?:\[(?P<index>\d{1,4})\])?", *map(re.escape, names)])
     # The pattern starts with `$`, which is far quicker to search for than an optional backslash.
     pattern = re.compile(rf"\$(?P<word>{words})(?:(?<=\])|(?!\w))")

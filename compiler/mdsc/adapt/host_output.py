@@ -37,7 +37,7 @@ class HostOutput(Output, frozen=True, eq=False):
             original.variants,
             original.module,
             made_text=original.made_text,
-            data=original.data,
+            made_data=original.made_data,
             body_start=original.body_start,
             messages=original.messages,
             executable=original.executable,
@@ -51,7 +51,7 @@ class HostOutput(Output, frozen=True, eq=False):
         if text.startswith("---\n"):
             body_start = text.find("\n---\n") + len("\n---\n")
         data = encode(text, self.entry.source)
-        return replace(self, made_text=text_to_keep(text), data=data, body_start=body_start)
+        return replace(self, made_text=text_to_keep(text), made_data=data, body_start=body_start)
 
     def laid_out(self, text: str, body: str, kind_format: KindFormat) -> HostOutput:
         """Like `with_text`, for the file that was made of a prompt's body."""
@@ -68,7 +68,7 @@ class HostOutput(Output, frozen=True, eq=False):
         """Like `with_text`, but a lenient file keeps the line ends that it was saved with."""
         file = self.with_text(text)
         if self.is_lenient:
-            return replace(file, made_text=text, data=encoded_like(self.data, file.data))
+            return replace(file, made_text=text, made_data=encoded_like(self.data, file.data))
         return file
 
     @property

@@ -6,13 +6,15 @@ import operator
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+from msgspec import Struct
+
 from mdsc.diagnostics import Diagnostic, MdsError
 from mdsc.language import front_matter
 from mdsc.language.expressions import QualifiedCall, Slots, Variable
 from mdsc.language.modules import BoundDefine, Module
 from mdsc.language.namespaces import Dispatcher, Namespace, Reached
 from mdsc.language.nodes import LocatedError, Node, Span
-from mdsc.language.statements import Body, Statement, Text
+from mdsc.language.statements import Body, FixedCall, Insert, Statement, Text
 from mdsc.language.values import WHITESPACE, EvalError, is_blank, kind_of, too_large
 from mdsc.limits import CALL_DEPTH, ERRORS_PER_FILE, STEPS, TEXT_BYTES
 
@@ -20,16 +22,37 @@ from mdsc.limits import CALL_DEPTH, ERRORS_PER_FILE, STEPS, TEXT_BYTES
 _STEPS_PER_ERROR = 1000
 
 
+class KnownCall(Struct, frozen=True):
+    """What came of a call whose arguments are written out."""
+
+    text: str
+    reached: Reached
+    steps: int
+
+
+# By what the call's first name stands for in its module, and by its spelling.
+KnownCalls = dict[tuple[BoundDefine | Module | None, str], KnownCall]
+
+
 class Evaluator:
-    """Renders the modules of one output, for one set of variables."""
+    """Renders the modules of one output, for one set of variables.
+
+    Outputs that have the very same variables and dispatcher may share `known_calls`.
+    """
 
     # Text that is made from other text goes through these two, so that a `Tracer` can follow it.
     join: Callable[[list[str]], str] = "".join
     apply: Callable[..., Any] = operator.call
 
-    def __init__(self, variables: Mapping[str, Any], dispatcher: Dispatcher | None = None) -> None:
+    def __init__(
+        self,
+        variables: Mapping[str, Any],
+        dispatcher: Dispatcher | None = None,
+        known_calls: KnownCalls | None = None,
+    ) -> None:
         self.dispatcher = dispatcher
         self.variables = variables
+        self.known_calls = known_calls
         self.errors: dict[Span, Diagnostic] = {}  # only the first at each place
         self.reached = Reached()
         self.steps = 0
@@ -37,6 +60,10 @@ class Evaluator:
         self.rendered: dict[object, str] = {}  # module bodies and `!mds` values
 
     def render(self, body: Iterable[Statement], module: Module, slots: Slots) -> str:
+        return self.join(self.render_each(body, module, slots))
+
+    def render_each(self, body: Iterable[Statement], module: Module, slots: Slots) -> list[str]:
+        """The text of each statement. One that fails has none."""
         texts = []
         size = 0
         for node in body:
@@ -51,7 +78,32 @@ class Evaluator:
                 texts.append(text)
             except (LocatedError, EvalError) as problem:
                 self.report(problem, node)
-        return "".join(texts)
+        return texts
+
+    def recall(self, insert: Insert, call: FixedCall, module: Module, calls: KnownCalls) -> str:
+        """The text of a call that is worked out only for the first output that has it."""
+        names = module.aliases if call.is_qualified else module.functions
+        key = (names.get(call.first_name), call.spelling)
+        known = calls.get(key)
+        if known is None or self.steps + known.steps > STEPS:
+            known = self._make_alone(insert, module)
+            if not self.errors:
+                calls[key] = known
+        else:
+            self.steps += known.steps
+        self.reached.nodes |= known.reached.nodes
+        self.reached.members |= known.reached.members
+        return known.text
+
+    def _make_alone(self, insert: Insert, module: Module) -> KnownCall:
+        """Nothing that this output has met so far may count, since the next may not meet it."""
+        outer, steps = (self.reached, self.rendered), self.steps
+        self.reached, self.rendered = Reached(), {}
+        try:
+            text = insert.text_of(insert.expression.evaluate(self, module, []))
+            return KnownCall(text, self.reached, self.steps - steps)
+        finally:
+            self.reached, self.rendered = outer
 
     def report(self, problem: LocatedError | EvalError, statement: Node) -> None:
         """Keep an error and go on to the next statement. Raises MdsError at a limit."""
@@ -82,13 +134,13 @@ class Evaluator:
             raise site.failure("recursion", message, "repeat with `@for`")
         if len(active) >= CALL_DEPTH:
             raise site.failure("limit", f"calls nest over {CALL_DEPTH} deep")
-        missing = len(define.parameters) - len(arguments)
-        if missing:
+        if define.defaults and (missing := len(define.parameters) - len(arguments)):
             arguments += define.defaults[-missing:]
         self.reached.nodes.add(define)
         active[function] = site
         try:
-            return self.render(define.body, function.module, arguments).strip(WHITESPACE)
+            texts = self.render_each(define.body, function.module, arguments)
+            return self.join(texts).strip(WHITESPACE)
         finally:
             del active[function]
 

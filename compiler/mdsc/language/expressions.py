@@ -94,7 +94,7 @@ class Variable(Expression):
             value = evaluator.module_variable(module, self)
         if not self.fields:
             return value
-        if isinstance(value, Namespace):
+        if type(value) is not dict and isinstance(value, Namespace):  # The first test is quicker.
             if self.tested_define:
                 evaluator.reached.members.add((value, self.tested_define))
             elif self.fields[0] in value.lacking and not self.is_in_condition:
@@ -146,7 +146,11 @@ class Call(Expression):
             return evaluator.call(module.functions[self.name], values, self)
         builtin = BUILTINS[self.name]
         try:
-            if not all(map(isinstance, values, builtin.types)):
+            if len(values) == 1:  # Most take one, which is far quicker to test by itself.
+                is_right = isinstance(values[0], builtin.types[0])
+            else:
+                is_right = all(map(isinstance, values, builtin.types))
+            if not is_right:
                 raise builtin.wrong_argument(self.name, values)
             result = evaluator.apply(builtin.function, *values)
             if isinstance(result, str) and len(result) > limits.TEXT_BYTES:

@@ -28,13 +28,20 @@ class Message(Struct, frozen=True):
 
 def render_body(module: Module, evaluator: Evaluator, define: BoundDefine | None = None) -> str:
     """A module's text, or one define's, with one final line feed."""
+    return finish(render_pieces(module, evaluator, define), evaluator)
 
-    def render() -> str:
-        if define:
-            return evaluator.call(define, [], define.define)
-        return evaluator.render(module.body, module, [])
 
-    text = _checked(module, evaluator, render)
+def render_pieces(
+    module: Module, evaluator: Evaluator, define: BoundDefine | None = None
+) -> list[str]:
+    """The same before `finish`. Most pieces are strings that other outputs have too."""
+    if define:
+        return [_checked(module, evaluator, evaluator.call, define, [], define.define)]
+    return _checked(module, evaluator, evaluator.render_each, module.body, module, [])
+
+
+def finish(pieces: list[str], evaluator: Evaluator | type[Evaluator] = Evaluator) -> str:
+    text = evaluator.join(pieces)
     if "\r" in text:
         text = evaluator.apply(str.replace, text, "\r", "")
     if text.endswith("\n") and len(text) > 1 and text[-2] not in WHITESPACE:
@@ -52,7 +59,7 @@ def render_header(module: Module, evaluator: Evaluator) -> str:
     own = module.extends_chain[0].front_matter
     if own is None:
         return ""
-    return _checked(module, evaluator, lambda: own.echo(_template_renderer(module, evaluator)))
+    return _checked(module, evaluator, own.echo, _template_renderer(module, evaluator))
 
 
 def front_matter_of(
@@ -63,7 +70,7 @@ def front_matter_of(
     if not module.has_templates:
         return data
     render = _template_renderer(module, evaluator)
-    return dict(_checked(module, evaluator, lambda: front_matter.fill(data, render)))
+    return dict(_checked(module, evaluator, front_matter.fill, data, render))
 
 
 def _template_renderer(module: Module, evaluator: Evaluator) -> front_matter.Render:
@@ -71,7 +78,7 @@ def _template_renderer(module: Module, evaluator: Evaluator) -> front_matter.Ren
 
 
 def render_messages(module: Module, evaluator: "MessageEvaluator") -> list[Message]:
-    _checked(module, evaluator, lambda: evaluator.render(module.body, module, []))
+    _checked(module, evaluator, evaluator.render_each, module.body, module, [])
     return evaluator.messages
 
 
@@ -97,12 +104,12 @@ def encode(text: str, name: str) -> bytes:
     return bytes(memoryview(data))
 
 
-def _checked(module: Module, evaluator: Evaluator, render: Callable[[], T]) -> T:
+def _checked(module: Module, evaluator: Evaluator, render: Callable[..., T], *arguments: Any) -> T:
     """What `render` returns; or MdsError, with all the errors that the evaluator met."""
     try:
         for imported, site in module.dynamic_imports:  # an error counts even in unused text
             evaluator.body_of(imported, site)
-        result = render()
+        result = render(*arguments)
     except RecursionError:
         message = "blocks, calls or values nest too deeply here"
         raise MdsError(Diagnostic("limit", message, Location(module.name))) from None
@@ -122,9 +129,11 @@ class MessageEvaluator(Evaluator):
         self.in_message = False
         self.size = 0
 
-    def render(self, body: Iterable[statements.Statement], module: Module, slots: Slots) -> str:
+    def render_each(
+        self, body: Iterable[statements.Statement], module: Module, slots: Slots
+    ) -> list[str]:
         if self.in_message or self.active:
-            return super().render(body, module, slots)
+            return super().render_each(body, module, slots)
         for node in body:
             try:
                 if isinstance(node, statements.Message):
@@ -138,7 +147,7 @@ class MessageEvaluator(Evaluator):
                     self.errors[node] = place.error("mixed-content", message, hint)
             except (LocatedError, EvalError) as problem:
                 self.report(problem, node)
-        return ""
+        return []
 
     def collect(self, node: statements.Message, module: Module, slots: Slots) -> None:
         role = node.role.evaluate(self, module, slots)

@@ -6,9 +6,9 @@ include, is listed in the `uses` of its file or its block.
 
 from collections.abc import Iterable
 
-from mdsc.language.expressions import Call, QualifiedCall, Variable
+from mdsc.language.expressions import Call, Literal, QualifiedCall, Variable
 from mdsc.language.nodes import Define, Node, Parameter, walk
-from mdsc.language.statements import Block, Branch, For, Include, Message, Text
+from mdsc.language.statements import Block, Branch, FixedCall, For, Include, Insert, Message, Text
 from mdsc.language.syntax import Syntax
 
 # What each slot holds, the outermost first. A loop over an array leaves its first slot unnamed.
@@ -37,6 +37,9 @@ def _resolve(nodes: Iterable[Node], scope: Scope, owner: Syntax | Block, in_defi
             node.slot = slot_of(node.name, scope)
             if node.slot is None:
                 owner.uses.append(node)
+        elif type(node) is Insert:
+            _resolve([node.expression], scope, owner, in_define)
+            _note_shortcut(node)
         elif type(node) is QualifiedCall:
             # Its owner may be an import's alias, so it is checked with the call, not as a variable.
             node.owner.slot = slot_of(node.owner.name, scope)
@@ -57,6 +60,29 @@ def _resolve(nodes: Iterable[Node], scope: Scope, owner: Syntax | Block, in_defi
                 _mark_condition(node.condition)
             elif type(node) is Message and not in_define:
                 owner.has_messages = True
+
+
+def _note_shortcut(insert: Insert) -> None:
+    expression = insert.expression
+    if type(expression) is Variable:
+        insert.slot = None if expression.fields else expression.slot
+    elif type(expression) is Call or type(expression) is QualifiedCall:
+        insert.fixed_call = _as_fixed(expression)
+
+
+def _as_fixed(call: Call | QualifiedCall) -> FixedCall | None:
+    values = []
+    for argument in call.arguments:
+        if type(argument) is not Literal:
+            return None
+        values.append(argument.value)
+    # The spans in a `!mds` value are only near the right place, so this is not the source's text.
+    spelling = f"{call.name}{values}"
+    if isinstance(call, Call):
+        return FixedCall(call.name, False, spelling)
+    if call.owner.is_local:
+        return None
+    return FixedCall(call.owner.name, True, f"{call.owner.name}.{spelling}")
 
 
 def _mark_condition(condition: Node) -> None:

@@ -1,10 +1,12 @@
-"""Statement nodes. Each renders itself to text, and leaves its children to `Evaluator.render`."""
+"""Statement nodes. Each renders itself to text, and leaves its children to the evaluator."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING, Any, final
+
+from msgspec import Struct
 
 from mdsc.language.expressions import Expression, Slots
 from mdsc.language.nodes import LocatedError, Node, Parameter, Span
@@ -13,6 +15,8 @@ from mdsc.language.values import ARRAY, check_size, is_blank, is_true, kind_of, 
 if TYPE_CHECKING:
     from mdsc.language.evaluator import Evaluator
     from mdsc.language.modules import Module
+
+_SURELY_SHORT = 10**9  # An integer below this is far from the limit on digits.
 
 
 class Statement(Node):
@@ -42,18 +46,38 @@ def is_blank_text(node: Node) -> bool:
     return type(node) is Text and is_blank(node.text)
 
 
+class FixedCall(Struct, frozen=True, gc=False):
+    """A call whose arguments are all written out. For one set of variables it has one text."""
+
+    first_name: str  # its own, or its owner's
+    is_qualified: bool
+    spelling: str
+
+
 class Insert(Statement):
     """`{{expression}}`"""
 
     expression: Expression
+    # `scopes` sets these, for the two commonest sorts of insert.
+    slot: int | None = None  # of a parameter or a loop variable that stands alone
+    fixed_call: FixedCall | None = None
 
     def children(self) -> Sequence[Node]:
         return (self.expression,)
 
     def render(self, evaluator: Evaluator, module: Module, slots: Slots) -> str:
-        value = self.expression.evaluate(evaluator, module, slots)
-        if isinstance(value, str):
-            return value
+        if self.slot is not None:
+            value = slots[self.slot]
+        # Inside another call, a fixed one could be a recursion, or see another provider.
+        elif self.fixed_call and evaluator.known_calls is not None and not evaluator.active:
+            return evaluator.recall(self, self.fixed_call, module, evaluator.known_calls)
+        else:
+            value = self.expression.evaluate(evaluator, module, slots)
+        return value if isinstance(value, str) else self.text_of(value)
+
+    def text_of(self, value: Any) -> str:
+        if type(value) is int and abs(value) < _SURELY_SHORT:
+            return str(value)
         if isinstance(value, dict):
             message = f"`{self.expression.spelling}` is an object, which has no text of its own"
             hint = "name one of its fields, or print them all with `string(...)`"
@@ -126,9 +150,10 @@ class If(Compound):
     def render(self, evaluator: Evaluator, module: Module, slots: Slots) -> str:
         for branch in self.branches:
             condition = branch.condition
-            if condition is None or is_true(condition.evaluate(evaluator, module, slots)):
+            value = condition is None or condition.evaluate(evaluator, module, slots)
+            if value is True or (value and is_true(value)):
                 evaluator.reached.nodes.add(branch)
-                return evaluator.render(branch.body, module, slots)
+                return evaluator.join(evaluator.render_each(branch.body, module, slots))
         return ""
 
 

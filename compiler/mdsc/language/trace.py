@@ -211,16 +211,15 @@ class Tracer(Evaluator):
 
     join = staticmethod(Traced.concatenate)
 
-    def render(self, body: Iterable[Statement], module: Module, slots: Slots) -> str:
-        texts, spans = [], []
+    def render_each(self, body: Iterable[Statement], module: Module, slots: Slots) -> list[str]:
+        texts: list[str] = []
         for node in body:
             text = node.render(self, module, slots)
+            if not isinstance(text, Traced):
+                origin = Origin(node.source, node.start, isinstance(node, Text))
+                text = Traced.of(text, [(len(text), origin)])
             texts.append(text)
-            if isinstance(text, Traced):
-                spans += text.spans
-            else:
-                spans.append((len(text), Origin(node.source, node.start, isinstance(node, Text))))
-        return Traced.of("".join(texts), spans)
+        return texts
 
     def call(self, function: BoundDefine, arguments: list[Any], site: Node) -> str:
         if isinstance(site, Call | QualifiedCall):

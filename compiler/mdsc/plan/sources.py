@@ -93,6 +93,11 @@ class Entry(Struct, frozen=True, eq=False, dict=True):
         return bool(self.rule.spec.copy)
 
     @cached_property
+    def keeps_saved_form(self) -> bool:
+        """Whether its output has the run bit, line ends and front matter of its source."""
+        return bool(self.rule.spec.written_for) and not self.rule.spec.define
+
+    @cached_property
     def host_folder(self) -> str | None:
         """`skills` or `hooks`, if its `to` starts in that folder of the host's."""
         match = _HOST_FOLDER.match(self.rule.spec.to or "")

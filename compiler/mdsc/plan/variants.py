@@ -1,6 +1,7 @@
 """Variants: one provider from each of some matrices, and the variables that follow."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from itertools import product
 from math import prod
 from typing import Any
@@ -22,7 +23,7 @@ from mdsc.language.rendering import render_body
 from mdsc.variant_key import HOST_MATRIX, VariantKey
 
 
-class Variant(Struct, frozen=True, eq=False):
+class Variant(Struct, frozen=True, eq=False, dict=True):
     """One way in which a source is rendered, or a check is run."""
 
     providers: tuple[Provider, ...]
@@ -34,6 +35,10 @@ class Variant(Struct, frozen=True, eq=False):
     def label(self) -> str:
         """Such as "provider=jira"; empty without a matrix."""
         return self.key.label
+
+    @cached_property
+    def has_borrowed_facts(self) -> bool:
+        return any(provider.has_borrowed_facts for provider in self.providers)
 
     def fill(self, text: str) -> str:
         """Put each provider's id where its matrix is named in braces."""

@@ -13,7 +13,8 @@ from mdsc.language.evaluator import Evaluator
 from mdsc.language.modules import BoundDefine, Module
 from mdsc.language.namespaces import Dispatcher, Reached
 from mdsc.language.nodes import Define
-from mdsc.language.rendering import Message, render_body
+from mdsc.language.rendering import Message, finish, render_body
+from mdsc.plan.plan import Target
 from mdsc.plan.sources import Entry
 from mdsc.plan.variants import Variant
 from mdsc.render.links import RelativeLink, relative_links
@@ -26,9 +27,20 @@ Value = TypeVar("Value")
 Arguments = TypeVarTuple("Arguments")
 Readings = dict[Hashable, Any]
 
-# A longer text is kept only as bytes. Python needs two bytes a character for one curly quote, so
+# A longer text is not kept as a string. Python needs two bytes a character for one curly quote, so
 # keeping both would take three times the memory.
-_LONGEST_KEPT = 4000
+LONGEST_KEPT = 4000
+
+
+class Draft(Struct, frozen=True, gc=False):
+    """A text in the pieces that it was made of. Most are shared, so they take no memory."""
+
+    header: str
+    pieces: list[str]
+
+    @property
+    def text(self) -> str:
+        return self.header + finish(self.pieces)
 
 
 class Output(Struct, frozen=True, eq=False, dict=True):
@@ -39,8 +51,9 @@ class Output(Struct, frozen=True, eq=False, dict=True):
     variants: list[Variant]
     module: Module | None = None  # None for a file that is not compiled
     dispatcher: Dispatcher | None = None
-    made_text: str | None = None  # None for a copy or a long text, which is decoded when it is read
-    data: bytes = b""
+    # What it holds is kept in the forms that take least memory. Read `text` or `data`.
+    made_text: str | None = None  # None for a copy or a long text
+    made_data: bytes | Draft = b""
     body_start: int = 0  # the offset after the front matter
     messages: list[Message] | None = None  # If there are any, the text is their JSON.
     executable: bool = False
@@ -50,11 +63,20 @@ class Output(Struct, frozen=True, eq=False, dict=True):
     diagnostics: tuple[Diagnostic, ...] = ()
     readings: Readings = {}  # what `read` found; all hosts share those of a file that is as saved
 
+    @staticmethod
+    def failure(target: Target, module: Module | None, problems: list[Diagnostic]) -> Output:
+        path, entry, variants = target.path, target.entry, target.variants
+        return Output(path, entry, variants, module, failed=True, diagnostics=tuple(problems))
+
     @property
     def text(self) -> str:
         if self.made_text is not None:
             return self.made_text
-        return _decoded(self)
+        return _text_of(self)
+
+    @property
+    def data(self) -> bytes:
+        return self.made_data if isinstance(self.made_data, bytes) else self.text.encode()
 
     def read(self, reader: Callable[[str, *Arguments], Value], *arguments: *Arguments) -> Value:
         """`reader(text, *arguments)`, worked out once. The arguments must be hashable."""
@@ -66,7 +88,7 @@ class Output(Struct, frozen=True, eq=False, dict=True):
 
     @property
     def links(self) -> list[RelativeLink]:
-        if b"]" not in self.data:
+        if isinstance(self.made_data, bytes) and b"]" not in self.made_data:
             return []
         return self.read(relative_links, self.body_start, self.path)
 
@@ -142,14 +164,16 @@ class Output(Struct, frozen=True, eq=False, dict=True):
 
 
 @lru_cache(maxsize=64)
-def _decoded(output: Output) -> str:
-    return Source("", output.data.decode("utf-8-sig", "replace")).text
+def _text_of(output: Output) -> str:
+    if isinstance(output.made_data, Draft):
+        return output.made_data.text
+    return Source("", output.made_data.decode("utf-8-sig", "replace")).text
 
 
 def text_to_keep(text: str) -> str | None:
     """The `made_text` of an output whose bytes are this text's."""
     decodes_back = "\r" not in text and not text.startswith("\ufeff")
-    if len(text) > _LONGEST_KEPT and decodes_back:
+    if len(text) > LONGEST_KEPT and decodes_back:
         return None
     return text
 

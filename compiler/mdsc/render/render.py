@@ -2,36 +2,24 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from os.path import commonprefix
-from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from mdsc import limits
-from mdsc.diagnostics import Diagnostic, MdsError, collecting
+from mdsc.diagnostics import Diagnostic, collecting
 from mdsc.diagnostics.codes import blocks_rendering
 from mdsc.incremental import Cache
-from mdsc.language.evaluator import Evaluator
 from mdsc.language.loader import Loader
 from mdsc.language.modules import Module
-from mdsc.language.namespaces import Reached
 from mdsc.language.parser import parse
-from mdsc.language.rendering import (
-    Message,
-    MessageEvaluator,
-    encode,
-    messages_as_json,
-    render_header,
-    render_messages,
-)
 from mdsc.language.syntax import PlainFile
 from mdsc.plan.plan import Plan, Target
 from mdsc.plan.sources import Entry
-from mdsc.plan.variants import Variant
-from mdsc.render.as_saved import encoded_like, header_as_saved, is_only_loose_yaml
-from mdsc.render.outputs import Output, Readings, define_of, render_entry_body, text_to_keep
-from mdsc.render.providers import STAND_IN, ProviderDefines, bind_providers, load_provider_modules
+from mdsc.render.as_saved import encoded_like, is_only_loose_yaml
+from mdsc.render.outputs import Output, Readings, define_of
+from mdsc.render.providers import ProviderDefines, bind_providers, load_provider_modules
+from mdsc.render.templates import Templates
 from mdsc.tree import Tree
 
 Progress = Callable[[int, int], None]  # It is told how many outputs are done, and of how many.
@@ -48,15 +36,6 @@ class Rendered(Struct, frozen=True, eq=False):
     diagnostics: list[Diagnostic]
 
 
-class _Text(NamedTuple):
-    """What one variant of a source gives."""
-
-    header: str
-    body: str
-    messages: list[Message] | None
-    reached: Reached
-
-
 def render(plan: Plan, cache: Cache, progress: Progress | None = None) -> Rendered:
     loader = cache.loader
     providers, problems = cache.call(bind_providers, plan, load_provider_modules(plan, loader))
@@ -68,16 +47,18 @@ def render(plan: Plan, cache: Cache, progress: Progress | None = None) -> Render
     faults = {entry: found for (entry, _), found in zip(planned, results, strict=True) if found}
     blocked = {entry for entry, found in faults.items() if blocks_rendering(found)}
 
+    templates = Templates(providers, keeps_text=plan.config.request.single_file is not None)
+
     def render_target(target: Target) -> Output:
         if target.entry.is_copy:
             return _copy(target, cache)
         module = modules[target.entry]
         if target.entry in blocked:
-            return _failure(target, module, [])
+            return Output.failure(target, module, [])
         if module.plain:
             output = _plain(target, module, module.plain)
         else:
-            output = _compile(target, module, providers)
+            output = templates.compile(target, module)
         if output.failed or output.messages is not None:
             return output
         return _like_its_file(output, module, cache)
@@ -112,14 +93,15 @@ def _load(entry: Entry, loader: Loader) -> Module:
 def _like_its_file(output: Output, module: Module, cache: Cache) -> Output:
     """A script keeps its run bit. With `written_for` any source does, and its line ends too."""
     entry, loader = output.entry, cache.loader
-    keeps_form = _keeps_saved_form(entry)
-    if keeps_form or entry.host_folder == "hooks" or output.data.startswith(b"#!"):
+    keeps_form = entry.keeps_saved_form
+    is_script = not output.body_start and output.data.startswith(b"#!")
+    if keeps_form or entry.host_folder == "hooks" or is_script:
         with suppress(OSError):  # The file may be an editor's text that has not been saved.
             if cache.call(_is_executable, loader.tree, module):
                 output = replace(output, executable=True)
             if keeps_form and not module.plain and output.data:
                 data = encoded_like(loader.tree.read(module.name), output.data)
-                output = replace(output, made_text=output.text, data=data)
+                output = replace(output, made_text=output.text, made_data=data)
     if not loader.is_current(module):
         # `_load` linked it afresh. The loader's own module is what an edit marks as stale.
         output = replace(output, made_from=(*output.made_from, loader.load(module.name)))
@@ -131,10 +113,6 @@ def _is_executable(tree: Tree, module: Module) -> bool:
     return tree.is_executable(module.name)
 
 
-def _keeps_saved_form(entry: Entry) -> bool:
-    return bool(entry.rule.spec.written_for) and not entry.rule.spec.define
-
-
 def _check_names(
     source: tuple[Entry, Module], plan: Plan, providers: ProviderDefines
 ) -> list[Diagnostic]:
@@ -144,11 +122,6 @@ def _check_names(
         with collecting(problems):
             define_of(entry, module)
     return problems
-
-
-def _failure(target: Target, module: Module | None, problems: list[Diagnostic]) -> Output:
-    path, entry, variants = target.path, target.entry, target.variants
-    return Output(path, entry, variants, module, failed=True, diagnostics=tuple(problems))
 
 
 def _read_copy(tree: Tree, name: str) -> tuple[bytes, bool, Readings]:
@@ -164,15 +137,15 @@ def _copy(target: Target, cache: Cache) -> Output:
     except OSError as error:
         message = f"cannot read {entry.source}: {error.strerror}"
         problem = entry.source_key.error("config", message, tree.suggest(entry.source))
-        return _failure(target, None, [problem])
+        return Output.failure(target, None, [problem])
     if len(data) > limits.TEXT_BYTES:
         message = f"{entry.source} is larger than the limit of 50 MiB"
-        return _failure(target, None, [entry.source_key.error("limit", message)])
+        return Output.failure(target, None, [entry.source_key.error("limit", message)])
     return Output(
         target.path,
         entry,
         target.variants,
-        data=data,
+        made_data=data,
         executable=executable,
         made_from=(name,),
         readings=readings,
@@ -187,82 +160,8 @@ def _plain(target: Target, module: Module, plain: PlainFile) -> Output:
         target.variants,
         module,
         made_text=plain.front_matter.text,
-        data=plain.data,
+        made_data=plain.data,
         body_start=plain.front_matter.body_start,
         made_from=(module,),
         readings=plain.readings,
     )
-
-
-def _compile(target: Target, module: Module, providers: ProviderDefines) -> Output:
-    """Render each of a target's variants. They must all give the same text."""
-    texts: list[_Text] = []
-    problems: list[Diagnostic] = []
-    data = b""
-    for variant in target.variants:
-        try:
-            texts.append(_render_variant(target.entry, module, variant, providers))
-            data = data or encode(texts[0].header + texts[0].body, module.name)
-        except MdsError as error:
-            problems += [problem.within(variant.label) for problem in error.diagnostics]
-    if problems or any(map(_has_stand_ins, target.variants, texts)):
-        return _failure(target, module, problems)
-
-    first = texts[0]
-    reached = first.reached
-    for text in texts[1:]:
-        reached.update(text.reached)
-    called = {owner for owner, _ in reached.members}
-    output = Output(
-        target.path,
-        target.entry,
-        target.variants,
-        module,
-        providers,
-        made_text=text_to_keep(first.header + first.body),
-        data=data,
-        body_start=len(first.header),
-        messages=first.messages,
-        reached=reached,
-        made_from=(module, *[used for owner in called for used in providers.bound[owner].modules]),
-    )
-    for variant, text in zip(target.variants[1:], texts[1:], strict=True):
-        if text.header + text.body != output.text:
-            difference = _not_neutral(output, variant, text.header + text.body)
-            return replace(output, failed=True, diagnostics=(difference,))
-    return output
-
-
-def _render_variant(
-    entry: Entry, module: Module, variant: Variant, providers: ProviderDefines
-) -> _Text:
-    if module.has_messages and not entry.rule.spec.define:
-        collector = MessageEvaluator(variant.variables, providers)
-        messages = render_messages(module, collector)
-        return _Text("", messages_as_json(messages), messages, collector.reached)
-    evaluator = Evaluator(variant.variables, providers)
-    body = render_entry_body(entry, module, evaluator)
-    header = None
-    if entry.rule.spec.define:
-        header = ""
-    elif _keeps_saved_form(entry):
-        header = header_as_saved(module)
-    if header is None:
-        header = render_header(module, evaluator)
-    return _Text(header, body, None, evaluator.reached)
-
-
-def _has_stand_ins(variant: Variant, text: _Text) -> bool:
-    """Whether a fact or a define was made up, after an error that is reported elsewhere."""
-    if STAND_IN.define in text.reached.nodes:
-        return True
-    return any(provider.has_borrowed_facts for provider in variant.providers)
-
-
-def _not_neutral(output: Output, other: Variant, other_text: str) -> Diagnostic:
-    first = output.variants[0]
-    offset = len(commonprefix([output.text, other_text]))
-    message = f"{output.path} differs here between {first.label} and {other.label}"
-    placeholders = "/".join(f"{{{provider.variable}}}" for provider in first.providers)
-    hint = f"put `{placeholders}` in its `to`, or make the text the same for all"
-    return output.error_at(offset, offset + 1, "output-clash", message, hint)

@@ -51,7 +51,7 @@ class JoinedOutput(HostOutput, frozen=True, eq=False):
             list(variants.values()),
             first.module,
             made_text=text,
-            data=data,
+            made_data=data,
             failed=any(rule.failed for rule in in_order),
             rules=in_order,
             project_label=project_label,
