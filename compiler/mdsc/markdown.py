@@ -122,6 +122,9 @@ def link_candidates(text: str, start: int = 0) -> Iterator[Link]:
 
     The parser gives no places inside a paragraph, and most texts need not be parsed at all.
     """
+    start = text.find("]", start)  # This passes over text many times as fast as `re` does.
+    if start < 0:
+        return
     for match in _ADDRESS.finditer(text, start):
         group = match.lastindex or 0
         yield Link(match[group], *match.span(group))

@@ -167,8 +167,8 @@ def test_equal_warnings_are_printed_once_and_json_has_them_all(folder):
 
 def test_a_warning_that_is_switched_off_is_not_traced(folder, monkeypatch):
     traced = []
-    render = Tracer.render
-    monkeypatch.setattr(Tracer, "render", lambda *given: traced.append(1) or render(*given))
+    render = Tracer.render_each
+    monkeypatch.setattr(Tracer, "render_each", lambda *given: traced.append(1) or render(*given))
     source = prompt("${CLAUDE_EFFORT}", "effort: low")
     off = "warnings: {host-key: off, host-text: off}"
     folder.write({"mdsc.yaml": RULES + off, "agents/a.mds": source})

@@ -40,7 +40,6 @@ def adapt(rendered: Rendered, cache: Cache) -> Adapted:
         return Adapted(rendered.outputs, rendered.outputs)
     # A project without hosts should not wait for these to load.
     from mdsc.adapt.files import adapt_output
-    from mdsc.adapt.hook_scripts import check_scripts
     from mdsc.adapt.limits import check_chains
     from mdsc.adapt.placement import check_real_paths, place
     from mdsc.adapt.settings import make_settings
@@ -77,6 +76,8 @@ def adapt(rendered: Rendered, cache: Cache) -> Adapted:
     left_out = [result.left_out for result in results if result.left_out]
     left_out += without_a_place(rendered.outputs.values(), placement)
     if plan.config.spec.hooks:
+        from mdsc.adapt.hook_scripts import check_scripts
+
         scripts = [output for output in placed if output.entry.host_folder == "hooks"]
         problems += check_scripts(plan.config, scripts)
     problems += check_chains(rendered, plan.host)

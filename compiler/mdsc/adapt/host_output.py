@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from mdsc.config.host_schema import KindFormat
 from mdsc.language.rendering import encode
 from mdsc.render.as_saved import encoded_like
-from mdsc.render.outputs import Output, text_to_keep
+from mdsc.render.outputs import Draft, Output, text_to_keep
 
 if TYPE_CHECKING:
     from mdsc.language.trace import Traced
@@ -23,7 +23,7 @@ class HostOutput(Output, frozen=True, eq=False):
     layouts: tuple[str, ...] = ()  # those that shaped it
     kind_format: KindFormat | None = None  # if it is a prompt
     laid_out_keys: dict[str, Any] = {}  # a prompt's front matter, as its layout got it
-    # And its body. Most layouts end the file with that, and then its length is enough.
+    # And its body. Most layouts end the file with that, and then its length in bytes is enough.
     body_or_length: str | int = ""
     is_always_loaded: bool = False  # It is a rule that its host sends with every request.
     is_reworded: bool = False  # Its text may have words that its author never wrote.
@@ -47,22 +47,35 @@ class HostOutput(Output, frozen=True, eq=False):
         )
 
     def with_text(self, text: str) -> HostOutput:
+        return self._holding(text, encode(text, self.entry.source))
+
+    def _holding(self, text: str, data: bytes) -> HostOutput:
         body_start = 0
         if text.startswith("---\n"):
             body_start = text.find("\n---\n") + len("\n---\n")
-        data = encode(text, self.entry.source)
         return replace(self, made_text=text_to_keep(text), made_data=data, body_start=body_start)
 
     def laid_out(self, text: str, body: str, kind_format: KindFormat) -> HostOutput:
         """Like `with_text`, for the file that was made of a prompt's body."""
-        body_or_length = len(body) if body and text.endswith(body) else body
-        return replace(self.with_text(text), kind_format=kind_format, body_or_length=body_or_length)
+        if not (body and text.endswith(body)):
+            return replace(self.with_text(text), kind_format=kind_format, body_or_length=body)
+        head, draft = encode(text[: -len(body)], self.entry.source), self.made_data
+        if isinstance(draft, Draft) and body == self.neutral.text[self.neutral.body_start :]:
+            data = b"".join([head, *draft.body_data])  # To encode it again would take far longer.
+        else:
+            data = encode(text, self.entry.source)
+        length = len(data) - len(head)
+        return replace(self._holding(text, data), kind_format=kind_format, body_or_length=length)
 
     @property
     def laid_out_body(self) -> str:
+        return self.laid_out_body_bytes.decode()
+
+    @property
+    def laid_out_body_bytes(self) -> bytes:
         if isinstance(self.body_or_length, str):
-            return self.body_or_length
-        return self.text[-self.body_or_length :]
+            return self.body_or_length.encode()
+        return self.data[-self.body_or_length :]
 
     def edited(self, text: str) -> HostOutput:
         """Like `with_text`, but a lenient file keeps the line ends that it was saved with."""

@@ -173,12 +173,12 @@ def _says_the_same(reader: _Side, own: Copy, other: Copy, written: dict[str, Out
     return own_text == their_text and all(own_keys.get(k) == their_keys.get(k) for k in keys)
 
 
-def _parts(file: Output) -> tuple[dict[str, Any], str]:
+def _parts(file: Output) -> tuple[dict[str, Any], bytes]:
     """A prompt's keys and its text."""
     if isinstance(file, HostOutput) and file.layouts:
-        return file.laid_out_keys, file.laid_out_body.strip()
+        return file.laid_out_keys, file.laid_out_body_bytes.strip()
     header = loose_header_of(file)
-    return header.data, file.text[header.body_start :].strip()
+    return header.data, file.text[header.body_start :].encode().strip()
 
 
 def _in_words(names: set[str]) -> str:

@@ -6,12 +6,10 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from mdsc.adapt.hooks import hooks_by_event
 from mdsc.adapt.host_output import HostOutput
 from mdsc.adapt.layouts.writers import to_json
 from mdsc.adapt.manifests import is_provided, manifest_of, marketplace_of
 from mdsc.adapt.placement import Placement
-from mdsc.adapt.servers import servers_by_name
 from mdsc.config.host_schema import Settings
 from mdsc.config.keys import ConfigKey, Declared
 from mdsc.config.schema import OutputRule
@@ -77,12 +75,18 @@ def _requests(
     """The files of one plugin, or else of the whole project."""
     config, spec = placement.plan.config, placement.host.spec
     requests = []
-    events = hooks_by_event(placement, plugin, problems)
-    if events and spec.hooks:
-        requests.append(_Request(spec.hooks, {"events": events}, config.key / "hooks"))
-    servers = servers_by_name(placement, plugin, problems)
-    if servers and spec.mcp:
-        requests.append(_Request(spec.mcp, {"servers": servers}, config.key / "mcp"))
+    if config.spec.hooks:
+        from mdsc.adapt.hooks import hooks_by_event
+
+        events = hooks_by_event(placement, plugin, problems)
+        if events and spec.hooks:
+            requests.append(_Request(spec.hooks, {"events": events}, config.key / "hooks"))
+    if config.spec.mcp:
+        from mdsc.adapt.servers import servers_by_name
+
+        servers = servers_by_name(placement, plugin, problems)
+        if servers and spec.mcp:
+            requests.append(_Request(spec.mcp, {"servers": servers}, config.key / "mcp"))
     for path, layout in spec.files.items():
         if not is_provided(path, plugin, placement):
             file = Settings(path=path, layout=layout, shared=False)

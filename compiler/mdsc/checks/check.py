@@ -35,10 +35,8 @@ def check(rendered: Rendered, adapted: Adapted, cache: Cache) -> Findings:
     plan = rendered.plan
     if plan.config.request.checks == "none":
         return Findings()
-    # devflow renders its packets with no check, and should not wait for these to load.
-    from mdsc.checks.budgets import check_budgets
+    # No build should wait for a check to load that it does not run. devflow's packets run none.
     from mdsc.checks.contents import contents_of
-    from mdsc.checks.guards import check_guards
     from mdsc.checks.links import check_links
     from mdsc.checks.lint import lint
     from mdsc.checks.skill_files import check_skill_files
@@ -50,9 +48,19 @@ def check(rendered: Rendered, adapted: Adapted, cache: Cache) -> Findings:
         return Findings([*lints, *_skipped(plan.config)])
 
     contents = contents_of(adapted, plan.config.tree, cache)
-    budgets, budget_problems = check_budgets(rendered, adapted, contents, cache)
-    guards, guard_problems = check_guards(rendered, contents, cache)
-    problems = [*budget_problems, *guard_problems, *lints]
+    budgets: list[Measurement] = []
+    guards: list[GuardResult] = []
+    problems: list[Diagnostic] = []
+    if plan.config.budgets:
+        from mdsc.checks.budgets import check_budgets
+
+        budgets, problems = check_budgets(rendered, adapted, contents, cache)
+    if plan.config.guards:
+        from mdsc.checks.guards import check_guards
+
+        guards, guard_problems = check_guards(rendered, contents, cache)
+        problems += guard_problems
+    problems += lints
     if not plan.is_complete:
         # Outputs are missing from the plan, so it proves nothing that a check cannot find them.
         problems = [problem for problem in problems if not code_of(problem).is_absence]

@@ -93,6 +93,11 @@ class Contents:
         return file.original is not None and all(map(is_built_in, file.layouts))
 
     def holds(self, pattern: Matcher) -> bool:
+        file = self.file
+        if type(file) is Output and not file.body_start and file.messages is None:
+            text = file.text
+            if "\\" not in text:  # No host and no escape has a say, so there are no parts to find.
+                return pattern.is_in(text)
         parts = self._parts
         for passage in parts.prose:
             if pattern.is_in(passage.text):

@@ -80,5 +80,9 @@ def main() -> None:
     try:
         # On Windows click would expand `*` and `$NAME` in every argument, even a quoted one.
         cli(windows_expand_args=False)
+    except SystemExit as ending:
+        # Its traceback holds the whole build. In a cycle, that is not freed piece by piece.
+        ending.__dict__["itself"] = ending
+        raise
     finally:
         gc.freeze()  # This spares the collection that Python makes on the way out.

@@ -144,15 +144,15 @@ class Call(Expression):
             values.append(argument.evaluate(evaluator, module, slots))
         if self.name in module.functions:
             return evaluator.call(module.functions[self.name], values, self)
-        builtin = BUILTINS[self.name]
+        builtin, apply = BUILTINS[self.name], evaluator.apply
         try:
-            if len(values) == 1:  # Most take one, which is far quicker to test by itself.
-                is_right = isinstance(values[0], builtin.types[0])
+            # Most take one argument, which is far quicker to test and to pass by itself.
+            if len(values) == 1 and isinstance(values[0], builtin.types[0]):
+                result = apply(builtin.function, values[0])
+            elif all(map(isinstance, values, builtin.types)):
+                result = apply(builtin.function, *values)
             else:
-                is_right = all(map(isinstance, values, builtin.types))
-            if not is_right:
                 raise builtin.wrong_argument(self.name, values)
-            result = evaluator.apply(builtin.function, *values)
             if isinstance(result, str) and len(result) > limits.TEXT_BYTES:
                 raise too_large()
         except EvalError as error:

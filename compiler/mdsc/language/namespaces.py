@@ -49,7 +49,7 @@ class Dispatcher(Protocol):
         """What answers a call that was reached, and with which arguments. Raises EvalError."""
 
 
-class Reached(Struct):
+class Reached(Struct, gc=False):
     """What an evaluation came across."""
 
     nodes: set[Node] = set()  # the branches that were taken, and the defines that were called

@@ -28,28 +28,36 @@ class Message(Struct, frozen=True):
 
 def render_body(module: Module, evaluator: Evaluator, define: BoundDefine | None = None) -> str:
     """A module's text, or one define's, with one final line feed."""
-    return finish(render_pieces(module, evaluator, define), evaluator)
+    return evaluator.join(render_pieces(module, evaluator, define))
 
 
 def render_pieces(
     module: Module, evaluator: Evaluator, define: BoundDefine | None = None
 ) -> list[str]:
-    """The same before `finish`. Most pieces are strings that other outputs have too."""
+    """The same, not yet joined. Most pieces are the very strings that other outputs have too."""
     if define:
-        return [_checked(module, evaluator, evaluator.call, define, [], define.define)]
-    return _checked(module, evaluator, evaluator.render_each, module.body, module, [])
+        pieces = [_checked(module, evaluator, evaluator.call, define, [], define.define)]
+    else:
+        pieces = _checked(module, evaluator, evaluator.render_each, module.body, module, [])
+    for index, piece in enumerate(pieces):
+        if "\r" in piece:
+            pieces[index] = evaluator.apply(str.replace, piece, "\r", "")
+    if not _ends_well(pieces):
+        while pieces and is_blank(pieces[-1]):
+            pieces.pop()
+        if pieces:
+            pieces[-1] = evaluator.join([pieces[-1].rstrip(WHITESPACE), "\n"])
+    return pieces
 
 
-def finish(pieces: list[str], evaluator: Evaluator | type[Evaluator] = Evaluator) -> str:
-    text = evaluator.join(pieces)
-    if "\r" in text:
-        text = evaluator.apply(str.replace, text, "\r", "")
-    if text.endswith("\n") and len(text) > 1 and text[-2] not in WHITESPACE:
-        return text  # most text already ends well, and is spared two copies
-    text = text.rstrip(WHITESPACE)
-    if not text:
-        return ""
-    return evaluator.join([text, "\n"])
+def _ends_well(pieces: list[str]) -> bool:
+    """Most texts already do, and are spared two copies."""
+    end = ""
+    for piece in reversed(pieces):
+        end = piece[-2:] + end
+        if len(end) > 1:
+            return end[-1] == "\n" and end[-2] not in WHITESPACE
+    return False
 
 
 def render_header(module: Module, evaluator: Evaluator) -> str:

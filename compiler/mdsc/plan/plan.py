@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from mdsc.config.hosts import Host
 
 
-class Target(Struct, frozen=True, eq=False):
+class Target(Struct, frozen=True, eq=False, gc=False):
     """One output to be made. Several variants may share it, if their bytes agree."""
 
     path: str

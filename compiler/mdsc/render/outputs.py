@@ -13,7 +13,7 @@ from mdsc.language.evaluator import Evaluator
 from mdsc.language.modules import BoundDefine, Module
 from mdsc.language.namespaces import Dispatcher, Reached
 from mdsc.language.nodes import Define
-from mdsc.language.rendering import Message, finish, render_body
+from mdsc.language.rendering import Message, render_body
 from mdsc.plan.plan import Target
 from mdsc.plan.sources import Entry
 from mdsc.plan.variants import Variant
@@ -33,14 +33,19 @@ LONGEST_KEPT = 4000
 
 
 class Draft(Struct, frozen=True, gc=False):
-    """A text in the pieces that it was made of. Most are shared, so they take no memory."""
+    """A long prompt, in the pieces that it was made of. Most are shared, and so take no memory."""
 
     header: str
-    pieces: list[str]
+    body: list[str]
+    body_data: list[bytes]  # the same pieces, encoded
 
     @property
     def text(self) -> str:
-        return self.header + finish(self.pieces)
+        return "".join([self.header, *self.body])
+
+    @property
+    def data(self) -> bytes:
+        return b"".join([self.header.encode(), *self.body_data])
 
 
 class Output(Struct, frozen=True, eq=False, dict=True):
@@ -76,7 +81,7 @@ class Output(Struct, frozen=True, eq=False, dict=True):
 
     @property
     def data(self) -> bytes:
-        return self.made_data if isinstance(self.made_data, bytes) else self.text.encode()
+        return self.made_data if isinstance(self.made_data, bytes) else self.made_data.data
 
     def read(self, reader: Callable[[str, *Arguments], Value], *arguments: *Arguments) -> Value:
         """`reader(text, *arguments)`, worked out once. The arguments must be hashable."""

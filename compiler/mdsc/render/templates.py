@@ -30,12 +30,17 @@ from mdsc.render.providers import STAND_IN, ProviderDefines
 _MOST_BYTES_IN_CHARACTER = 4
 
 
-class _Rendering(Struct, frozen=True):
+class _Rendering(Struct, frozen=True, gc=False):
     """What one variant of a source gives."""
 
-    draft: Draft
+    header: str
+    pieces: list[str]
     reached: Reached
     messages: list[Message] | None = None
+
+    @property
+    def text(self) -> str:
+        return self.header + "".join(self.pieces)
 
 
 class Templates:
@@ -46,7 +51,7 @@ class Templates:
         self._providers = providers
         self._keeps_text = keeps_text
         self._known_calls: dict[Variant, KnownCalls] = defaultdict(dict)
-        self._sound_pieces: set[str] = set()
+        self._encoded: dict[str, bytes] = {}  # the pieces of drafts
 
     def compile(self, target: Target, module: Module) -> Output:
         """Render each of a target's variants. They must all give the same text."""
@@ -72,7 +77,7 @@ class Templates:
             reached.update(rendering.reached)
         output = replace(output, reached=reached, made_from=self._modules_behind(module, reached))
         for variant, rendering in zip(target.variants[1:], renderings[1:], strict=True):
-            text = rendering.draft.text
+            text = rendering.text
             if text != output.text:
                 difference = _not_neutral(output, variant, text)
                 return replace(output, failed=True, diagnostics=(difference,))
@@ -83,7 +88,7 @@ class Templates:
         if module.has_messages and not spec.define:
             collector = MessageEvaluator(variant.variables, self._providers)
             messages = render_messages(module, collector)
-            return _Rendering(Draft("", [messages_as_json(messages)]), collector.reached, messages)
+            return _Rendering("", [messages_as_json(messages)], collector.reached, messages)
         evaluator = Evaluator(variant.variables, self._providers, self._known_calls[variant])
         if spec.define or spec.renumber:
             pieces = [render_entry_body(entry, module, evaluator)]
@@ -96,19 +101,16 @@ class Templates:
             header = header_as_saved(module)
         if header is None:
             header = render_header(module, evaluator)
-        return _Rendering(Draft(header, pieces), evaluator.reached)
+        return _Rendering(header, pieces, evaluator.reached)
 
     def _output(self, target: Target, module: Module, rendering: _Rendering) -> Output:
         """Raises MdsError if the text cannot be encoded."""
-        draft = rendering.draft
         text: str | None = None
-        data: bytes | Draft = draft
-        if target.entry.kind and _stays_a_draft(target.entry, draft):
-            for piece in {draft.header, *draft.pieces} - self._sound_pieces:
-                encode(piece, module.name)
-                self._sound_pieces.add(piece)
+        data: bytes | Draft
+        if target.entry.kind and _stays_a_draft(target.entry, rendering):
+            data = self._draft(rendering, module.name)
         else:
-            text = draft.text
+            text = rendering.text
             data = encode(text, module.name)
             text = text if self._keeps_text else text_to_keep(text)
         return Output(
@@ -119,11 +121,18 @@ class Templates:
             self._providers,
             made_text=text,
             made_data=data,
-            body_start=len(draft.header),
+            body_start=len(rendering.header),
             messages=rendering.messages,
             reached=rendering.reached,
             made_from=self._modules_behind(module, rendering.reached),
         )
+
+    def _draft(self, rendering: _Rendering, name: str) -> Draft:
+        header, pieces, encoded = rendering.header, rendering.pieces, self._encoded
+        for piece in (header, *pieces):
+            if piece not in encoded:
+                encoded[piece] = encode(piece, name)
+        return Draft(header, pieces, [encoded[piece] for piece in pieces])
 
     def _modules_behind(self, module: Module, reached: Reached) -> tuple[Module, ...]:
         modules = [module]
@@ -132,11 +141,11 @@ class Templates:
         return tuple(modules)
 
 
-def _stays_a_draft(entry: Entry, draft: Draft) -> bool:
-    """A host lays a prompt out anew, so nobody needs the bytes of a long one as it is here."""
-    if entry.keeps_saved_form or not draft.header:
+def _stays_a_draft(entry: Entry, rendering: _Rendering) -> bool:
+    """A host lays a prompt out anew, so a long one need not be held whole until then."""
+    if entry.keeps_saved_form or not rendering.header:
         return False
-    length = len(draft.header) + sum(map(len, draft.pieces))
+    length = len(rendering.header) + sum(map(len, rendering.pieces))
     return LONGEST_KEPT < length < limits.TEXT_BYTES // _MOST_BYTES_IN_CHARACTER
 
 
