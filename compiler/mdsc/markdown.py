@@ -30,7 +30,8 @@ __all__ = [
 ]
 
 _LINE_END = re.compile(r"\r\n?|\n")
-_CODE_SPAN = re.compile(r"(?<!`)(`{1,2})(?!`).+?(?<!`)\1(?!`)")
+_FENCE_MARK = re.compile("```|~~~")
+_CODE_SPAN = re.compile(r"(`(?<!``)`?+)(?!`).+?(?<!`)\1(?!`)")
 _ADDRESS = re.compile(r"\](?:\(\s*|:[ \t]*)(?:<([^<>\n]+)>|((?:[^\s()]|\([^\s()]*\))+))")
 
 
@@ -89,23 +90,38 @@ def fences(text: str, start: int = 0) -> list[Fence]:
     ]
 
 
-def is_in_fence(offset: int, found: list[Fence]) -> bool:
-    """`found` is what `fences` gave for the text."""
-    index = bisect_right(found, offset, key=lambda fence: fence.start)
-    return index > 0 and offset < found[index - 1].end
-
-
 class Code:
-    """Where a text has code: in fences, and between backquotes on one line."""
+    """Where a text has code. It is parsed only for a place that the quick tests leave in doubt."""
 
     def __init__(self, text: str, start: int = 0) -> None:
-        self.fences = fences(text, start)
-        self._spans = [match.span() for match in _CODE_SPAN.finditer(text, start)]
+        self._text = text
+        self._start = start
 
     def holds(self, offset: int) -> bool:
+        """Whether a place is in a fence, or between backquotes on one line."""
         index = bisect_right(self._spans, offset, key=lambda span: span[0])
         is_in_span = index > 0 and offset < self._spans[index - 1][1]
-        return is_in_span or is_in_fence(offset, self.fences)
+        return is_in_span or self.is_fenced(offset)
+
+    def is_fenced(self, offset: int) -> bool:
+        if offset < self._first_marked_line:
+            return False
+        index = bisect_right(self._fences, offset, key=lambda fence: fence.start)
+        return index > 0 and offset < self._fences[index - 1].end
+
+    @cached_property
+    def _first_marked_line(self) -> int:
+        """No fence can start before this."""
+        mark = _FENCE_MARK.search(self._text, self._start)
+        return self._text.rfind("\n", 0, mark.start()) + 1 if mark else len(self._text)
+
+    @cached_property
+    def _fences(self) -> list[Fence]:
+        return fences(self._text, self._start)
+
+    @cached_property
+    def _spans(self) -> list[tuple[int, int]]:
+        return [match.span() for match in _CODE_SPAN.finditer(self._text, self._start)]
 
 
 def numbered_items(text: str, start: int = 0) -> list[int]:

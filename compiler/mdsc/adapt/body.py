@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple
 
-from mdsc import limits, markdown
+from mdsc import limits
 from mdsc.adapt.prompt import Prompt
 from mdsc.config.host_schema import ReservedText
 from mdsc.config.kinds import KINDS
@@ -75,13 +75,10 @@ def report_reserved(
     if reserved.severity == "warning" and prompt.config.is_switched_off("host-text"):
         return
     matches = list(islice(_matches(prompt, reserved, meant), limits.ERRORS_PER_FILE))
-    fences = []
-    if matches and reserved.hint_in_code:
-        fences = markdown.fences(prompt.text, prompt.body_start)
     for match in matches:
         message = f"{prompt.host.id} {reserved.effect} `{match[0][:80]}`"
         advice = reserved.hint
-        if reserved.hint_in_code and markdown.is_in_fence(match.start(), fences):
+        if reserved.hint_in_code and prompt.code.is_fenced(match.start()):
             advice = reserved.hint_in_code
         hint = f"{match.expand(advice)}; if it is meant, give the output `allow: [{name}]`"
         topic = Topic("acted on", match[0][:80]) if prompt.output.is_lenient else None
@@ -92,9 +89,9 @@ def report_reserved(
 def _matches(
     prompt: Prompt, reserved: ReservedText, meant: Collection[int]
 ) -> Iterator[re.Match[str]]:
-    skipped = [] if reserved.in_code else markdown.fences(prompt.text, prompt.body_start)
     for match in prompt.find(reserved.match):
-        if match.start() not in meant and not markdown.is_in_fence(match.start(), skipped):
+        start = match.start()
+        if start not in meant and (reserved.in_code or not prompt.code.is_fenced(start)):
             yield match
 
 
@@ -109,9 +106,8 @@ def _check_numbers_are_text(prompt: Prompt) -> None:
     if reserved and reserved.escape is None and re.match(reserved.match, "$1"):
         return  # The host's own rule reports it.
     matches = list(_LIKE_FIRST_ARGUMENT.finditer(prompt.text, prompt.body_start))
-    if matches and not has_hint:
-        fences = markdown.fences(prompt.text, prompt.body_start)
-        matches = [match for match in matches if not markdown.is_in_fence(match.start(), fences)]
+    if not has_hint:
+        matches = [match for match in matches if not prompt.code.is_fenced(match.start())]
     if matches:
         first = matches[0]
         message = f"`{first[0]}` is output as text, so this {prompt.kind} gets no argument here"

@@ -161,5 +161,5 @@ def moved_links(output: Output, placement: Placement) -> Iterator[body.Edit]:
         out = placement.plan.config.out  # A host's folder may have been moved out of it.
         target = posixpath.join(out, real_paths[link.target])
         name = posixpath.relpath(target, posixpath.join(out, own_folder))
-        if name != posixpath.normpath(link.name) and link.is_real(output):
+        if name != posixpath.normpath(link.name) and output.has_link(link):
             yield body.Edit(link.written.start, link.written.end, link.pointing_at(name))

@@ -4,6 +4,7 @@ import re
 from functools import cached_property, lru_cache
 from typing import Any
 
+from mdsc import markdown
 from mdsc.adapt.names import FinalName
 from mdsc.config.host_schema import KindFormat
 from mdsc.config.hosts import Host
@@ -73,6 +74,13 @@ class Prompt:
     @cached_property
     def loose_header(self) -> LooseFrontMatter:
         return loose_header_of(self.output)
+
+    @cached_property
+    def code(self) -> markdown.Code:
+        """Where its body has code. All hosts share what is found in a plain source."""
+        if self.output.is_plain and not self.is_toml:
+            return self.output.read(markdown.Code, self.body_start)
+        return markdown.Code(self.text, self.body_start)
 
     @cached_property
     def allowed(self) -> list[Any]:

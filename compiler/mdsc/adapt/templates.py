@@ -7,7 +7,7 @@ has `allow` for it. From then on it is translated as a plain source's is, whiche
 import re
 from collections.abc import Iterator
 
-from mdsc import limits, markdown
+from mdsc import limits
 from mdsc.adapt import body
 from mdsc.adapt.body import Edit
 from mdsc.adapt.placement import Placement
@@ -64,8 +64,8 @@ def _starts_like(match: Match, patterns: list[str]) -> bool:
 
 def _is_lookalike(match: Match, host: Host, meaning: Meaning, translator: Translator) -> bool:
     """Whether it is probably other code, such as git's `HEAD@{1}` or the `!` of a macro's name."""
-    start, code = match.start(), translator.code
-    is_fenced = markdown.is_in_fence(start, code.fences)
+    start, code = match.start(), translator.prompt.code
+    is_fenced = code.is_fenced(start)
     is_quoted = code.holds(start) and not is_fenced
     if host.id == DEFAULT_DIALECT:
         return is_quoted and meaning.means == "shell"
@@ -82,7 +82,7 @@ def _report(translator: Translator, host: Host, meaning: Meaning, matches: list[
     in_prose = [
         match
         for match in matches
-        if not _starts_like(match, reserved) and not translator.code.holds(match.start())
+        if not _starts_like(match, reserved) and not prompt.code.holds(match.start())
     ]
     for match in in_prose[: limits.ERRORS_PER_FILE]:
         message = f"`{match[0][:80]}` is {host.id}'s syntax, and other hosts get it as mere text"

@@ -17,7 +17,7 @@ from mdsc.diagnostics import Diagnostic, suggest
 from mdsc.diagnostics.records import Severity, Topic
 from mdsc.incremental import Cache
 from mdsc.plan.plan import Plan
-from mdsc.render.links import RelativeLink, relative_links
+from mdsc.render.links import RelativeLink, is_real, relative_links
 from mdsc.render.render import Rendered
 from mdsc.tree import all_folders_of
 
@@ -56,8 +56,12 @@ def check_links(
     destinations = cache.call(_destinations, plan, adapted.placement, adapted.withheld)
     by_file = cache.map(_broken_links, contents.outputs.values(), destinations)
     broken = list(chain.from_iterable(by_file))
-    hinted = [cache.call(_with_hint, link, destinations) for link in broken[:MOST_HINTED]]
-    return [*hinted, *(link.error for link in broken[MOST_HINTED:])]
+    errors = [error for _, _, error in broken]
+    paths = tuple(plan.targets) if broken else ()  # Hosts that have the same share their hints.
+    for index, (link, page, error) in enumerate(broken[:MOST_HINTED]):
+        if link.target not in destinations.planned:
+            errors[index] = replace(error, hint=cache.call(_hint, link, page, paths) or error.hint)
+    return errors
 
 
 def _destinations(
@@ -86,11 +90,18 @@ def _broken_links(contents: Contents, destinations: _Destinations) -> tuple[_Bro
         return ()
     if output.failed or b"]" not in contents.file.data:
         return ()
-    if contents.is_as_written and all(link.target in destinations.on_host for link in output.links):
-        return ()  # This usual case needs no text to be decoded.
+    if contents.is_as_written:  # Then all hosts share the search, and it needs no text.
+        doubtful = [link for link in output.links if link.target not in destinations.on_host]
+        if not doubtful:
+            return ()
+        pages = [(Passage(output, output.text, output.body_start), doubtful)]
+    else:
+        pages = [
+            (page, relative_links(page.text, page.body_start, page.path)) for page in contents.prose
+        ]
     broken = []
-    for passage in contents.prose:
-        for link in relative_links(passage.text, passage.body_start, passage.path):
+    for passage, links in pages:
+        for link in links:
             error = _judge(link, passage, contents, destinations)
             if error:
                 broken.append(_BrokenLink(link, output.path, error))
@@ -113,7 +124,10 @@ def _judge(
             return None
     if output.entry.is_standing and output.is_lenient and _is_in_repository(link.name, plan):
         return None  # The model follows a rule's links from the root, whichever file has the rule.
-    if not link.is_real(passage):
+    if contents.is_as_written:
+        if not output.has_link(link):
+            return None
+    elif not is_real(passage.text, link, passage.body_start):
         return None
 
     address, start, end = link.written
@@ -148,14 +162,10 @@ def _is_in_repository(path: str, plan: Plan) -> bool:
     return config.out == config.tree.root and config.tree.exists(path)
 
 
-def _with_hint(broken: _BrokenLink, destinations: _Destinations) -> Diagnostic:
-    target = broken.link.target
-    if target in destinations.planned:
-        return broken.error
-    folder = posixpath.dirname(f"/{broken.page}")
-    candidates = islice(_likeliest_first(target, destinations.plan.targets), MOST_COMPARED)
-    names = [posixpath.relpath(f"/{path}", folder) for path in candidates]
-    return replace(broken.error, hint=suggest(broken.link.name, names) or broken.error.hint)
+def _hint(link: RelativeLink, page: str, paths: Collection[str]) -> str | None:
+    folder = posixpath.dirname(f"/{page}")
+    candidates = islice(_likeliest_first(link.target, paths), MOST_COMPARED)
+    return suggest(link.name, [posixpath.relpath(f"/{path}", folder) for path in candidates])
 
 
 def _likeliest_first(missing: str, paths: Collection[str]) -> Iterable[str]:

@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-from typing import Protocol
 from urllib.parse import quote, unquote
 
 from msgspec import Struct
@@ -10,16 +9,6 @@ from msgspec import Struct
 from mdsc import markdown
 
 _NOT_A_FILE = re.compile(r"[A-Za-z][\w+.-]*:|[/#~]|.*[{}<>$*]")  # a URL, an anchor, a placeholder
-
-
-class Page(Protocol):
-    """Markdown that has links: an output, or a passage of one."""
-
-    @property
-    def text(self) -> str: ...
-
-    @property
-    def body_start(self) -> int: ...
 
 
 class RelativeLink(Struct, frozen=True):
@@ -30,12 +19,13 @@ class RelativeLink(Struct, frozen=True):
     suffix: str  # an anchor or a query
     target: str  # the path that it leads to, below `out`
 
-    def is_real(self, page: Page) -> bool:
-        return markdown.is_link(self.written, page.text, page.body_start)
-
     def pointing_at(self, name: str) -> str:
         """The address, if the file were at another relative path."""
         return quote(name) + self.suffix
+
+
+def is_real(text: str, link: RelativeLink, body_start: int) -> bool:
+    return markdown.is_link(link.written, text, body_start)
 
 
 def relative_links(text: str, body_start: int, page_path: str) -> list[RelativeLink]:

@@ -17,7 +17,7 @@ from mdsc.language.rendering import Message, render_body
 from mdsc.plan.plan import Target
 from mdsc.plan.sources import Entry
 from mdsc.plan.variants import Variant
-from mdsc.render.links import RelativeLink, relative_links
+from mdsc.render.links import RelativeLink, is_real, relative_links
 from mdsc.render.renumber import renumber
 
 if TYPE_CHECKING:
@@ -96,6 +96,10 @@ class Output(Struct, frozen=True, eq=False, dict=True):
         if isinstance(self.made_data, bytes) and b"]" not in self.made_data:
             return []
         return self.read(relative_links, self.body_start, self.path)
+
+    def has_link(self, candidate: RelativeLink) -> bool:
+        """Whether one of `links` is real, and not an example in code."""
+        return self.read(is_real, candidate, self.body_start)
 
     @property
     def neutral(self) -> Output:

@@ -3,7 +3,6 @@
 import re
 from typing import Any
 
-from mdsc import markdown
 from mdsc.adapt.plain.dialect import Dialect
 from mdsc.adapt.plain.tools import restricting_keys
 from mdsc.adapt.prompt import Prompt
@@ -105,9 +104,8 @@ def _model(prompt: Prompt, model: Any) -> dict[str, str]:
 
 def _first_line(prompt: Prompt) -> str:
     """The first line of prose, without the marks of a heading. Failing that, the prompt's name."""
-    fences = markdown.fences(prompt.text, prompt.body_start)
     for line in re.compile(r"[^\n]+").finditer(prompt.text, prompt.body_start):
-        is_code = markdown.is_in_fence(line.start(), fences)
+        is_code = prompt.code.is_fenced(line.start())
         text = line[0].strip().lstrip("#").strip()
         if not is_code and not text.startswith("<") and re.search(r"\w", text):
             return text[:_LONGEST_DESCRIPTION].rstrip()

@@ -3,10 +3,8 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from functools import cached_property
 from typing import assert_never
 
-from mdsc import markdown
 from mdsc.adapt import body
 from mdsc.adapt.body import Edit
 from mdsc.adapt.placement import Placement
@@ -42,7 +40,9 @@ class Translator:
 
     def matches_of(self, meaning: Meaning) -> list[Match]:
         matches = self.prompt.find(meaning.match)
-        return [match for match in matches if meaning.in_code or not self.code.holds(match.start())]
+        if meaning.in_code:
+            return matches
+        return [match for match in matches if not self.prompt.code.holds(match.start())]
 
     def translate(self, found: list[tuple[Meaning, list[Match]]]) -> list[Edit]:
         """The edits for these matches, and for `$ARGUMENTS`."""
@@ -101,9 +101,10 @@ class Translator:
         """`$1` may as well be a price, or part of a shell script."""
         prompt = self.prompt
         has_hint = "argument-hint" in prompt.declared or "arguments" in prompt.allowed
+        expects_arguments = KINDS[prompt.kind].expects_arguments
         numbers = set()
         for match in matches:
-            if has_hint or (KINDS[prompt.kind].expects_arguments and not self._is_fenced(match)):
+            if has_hint or (expects_arguments and not prompt.code.is_fenced(match.start())):
                 numbers.add(int(match["number"]))
         # Nobody uses the second argument and not the first, whichever number the host starts at.
         own_first = self.dialect.format.arguments.first
@@ -212,10 +213,3 @@ class Translator:
     def _warn(self, match: Match, message: str, hint: str | None, topic: Topic) -> None:
         span = self.prompt.span_of_text(*match.span())
         self.prompt.report(span, "host-text", message, hint, "warning", topic)
-
-    def _is_fenced(self, match: Match) -> bool:
-        return markdown.is_in_fence(match.start(), self.code.fences)
-
-    @cached_property
-    def code(self) -> markdown.Code:
-        return markdown.Code(self.prompt.text, self.prompt.body_start)

@@ -8,7 +8,7 @@ from functools import lru_cache
 from msgspec import Struct
 from msgspec.structs import replace
 
-from mdsc import os_path
+from mdsc import markdown, os_path
 from mdsc.adapt.placement import Placement
 from mdsc.adapt.rules import markers
 from mdsc.config.host_schema import RuleFormat
@@ -126,19 +126,14 @@ def _imported(
     found = set()
     for name, path in files.items():
         text = planned[name] if name in planned else _text_on_disk(path, config)
+        code = markdown.Code(text)
         for match in re.finditer(meaning.match, text):
             target = posixpath.normpath(posixpath.join(posixpath.dirname(path), match["path"]))
             if match["path"].startswith("~/") and config.request.for_user:
                 target = match["path"].removeprefix("~/")
-            if is_safe_path(target) and not _is_code(text, match.start()):
+            if is_safe_path(target) and not code.is_fenced(match.start()):
                 found.add(_followed(target, config))
     return frozenset(found)
-
-
-def _is_code(text: str, offset: int) -> bool:
-    from mdsc import markdown
-
-    return markdown.is_in_fence(offset, markdown.fences(text))
 
 
 def _followed(path: str, config: LoadedConfig) -> str:
