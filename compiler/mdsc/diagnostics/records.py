@@ -16,7 +16,7 @@ _NEIGHBOURS = 12  # of a misspelt name, on each side and in each order
 _LONGEST_COMPARED = 200
 
 
-class Location(Struct, frozen=True, order=True):
+class Location(Struct, frozen=True, order=True, gc=False):
     """A place in a file. Lines and columns count from 1, in characters; line 0 is the file."""
 
     file: str
@@ -29,7 +29,7 @@ class Location(Struct, frozen=True, order=True):
         return f"{self.file}:{self.line}:{self.column}" if self.line else self.file
 
 
-class Note(Struct, frozen=True):
+class Note(Struct, frozen=True, gc=False):
     """A link in an import or call chain, or the other end of a problem."""
 
     message: str
@@ -43,7 +43,7 @@ class Topic(Struct, frozen=True):
     subject: str = ""  # what this one is about, such as a key or a tool
 
 
-class Diagnostic(Struct, frozen=True):
+class Diagnostic(Struct, frozen=True, gc=False):
     code: str
     message: str
     location: Location | None = None

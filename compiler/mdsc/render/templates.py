@@ -1,6 +1,5 @@
 """Compile a template to the output of one target."""
 
-from collections import defaultdict
 from os.path import commonprefix
 
 from msgspec import Struct
@@ -50,7 +49,7 @@ class Templates:
         """`keeps_text` is for a build of one output, where memory is of no concern."""
         self._providers = providers
         self._keeps_text = keeps_text
-        self._known_calls: dict[Variant, KnownCalls] = defaultdict(dict)
+        self._known_calls: dict[Variant, KnownCalls] = {}
         self._encoded: dict[str, bytes] = {}  # the pieces of drafts
 
     def compile(self, target: Target, module: Module) -> Output:
@@ -89,7 +88,9 @@ class Templates:
             collector = MessageEvaluator(variant.variables, self._providers)
             messages = render_messages(module, collector)
             return _Rendering("", [messages_as_json(messages)], collector.reached, messages)
-        evaluator = Evaluator(variant.variables, self._providers, self._known_calls[variant])
+        # Calls are noted from a variant's second output on, since many variants have only one.
+        evaluator = Evaluator(variant.variables, self._providers, self._known_calls.get(variant))
+        self._known_calls.setdefault(variant, {})
         if spec.define or spec.renumber:
             pieces = [render_entry_body(entry, module, evaluator)]
         else:

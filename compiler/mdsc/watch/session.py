@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection
+from itertools import filterfalse
 
 from msgspec import Struct
 
@@ -124,8 +125,7 @@ class Session:
             outcome.written[path] = len(data) - self._outputs.size_of(path)
         outcome.removed = plan.removed
         outcome.diagnostics = outcome.diagnostics + plan.warnings
-        stamps = self._outputs.stamps
-        unseen = [path for path in build.planned_files if path not in stamps]
+        unseen = filterfalse(self._outputs.stamps.__contains__, build.planned_files)
         self._outputs.restamp({*plan.written, *plan.removed, *unseen, manifest.NAME})
 
         tight = [usage for usage in build.usages(at_least=CLOSE_TO_LIMIT) if usage.limit]

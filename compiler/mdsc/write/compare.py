@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Collection, Mapping
 from functools import cache
+from itertools import compress, filterfalse
+from operator import is_not
 
 from msgspec.structs import replace
 
@@ -53,13 +55,13 @@ class Comparison:
     def run(self, on_disk: Mapping[str, PlannedFile]) -> None:
         """`on_disk` holds the files that are known to be written already."""
         files, old_records = self.files, self.old.files
-        unplanned = sorted([path for path in old_records if path not in files])
+        unplanned = sorted(filterfalse(files.__contains__, old_records))
         if files and self.owner.is_at_home:
             # People switch between profiles, so only a removal reaches all of them.
             folders = self.old.folders
             unplanned = [p for p in unplanned if not self.owner.is_in_other_profile(p, folders)]
         # After a save nearly every file is the very same object, which is the quickest to see.
-        remade = [path for path, file in files.items() if file is not on_disk.get(path)]
+        remade = compress(files, map(is_not, files.values(), map(on_disk.get, files)))
         doubtful = sorted(path for path in remade if files[path] != on_disk.get(path))
         for path in unplanned:
             if old_records[path].settings:

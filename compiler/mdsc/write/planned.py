@@ -1,5 +1,6 @@
 """What all the hosts make, as one list of files. Hosts may share a path if their bytes agree."""
 
+from itertools import compress
 from os.path import commonprefix
 from typing import NamedTuple
 
@@ -56,7 +57,7 @@ def merge_outputs(builds: list[HostBuild], cache: Cache) -> MergedOutputs:
 def _files_of(build: HostBuild, cache: Cache) -> dict[str, PlannedFile]:
     outputs, shared = build.adapted.outputs, frozenset(build.adapted.shared_settings)
     files = cache.map(_planned_file, outputs.values(), build.plan, shared)
-    return {path: file for path, file in zip(outputs, files, strict=True) if file}
+    return dict(compress(zip(outputs, files, strict=True), files))  # Unpublished ones have None.
 
 
 def _planned_file(output: Output, plan: Plan, shared: frozenset[str]) -> PlannedFile | None:
