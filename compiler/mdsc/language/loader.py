@@ -1,7 +1,7 @@
 """Find, parse and link modules, each once."""
 
 import posixpath
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 
 from mdsc import libraries, limits
 from mdsc.diagnostics import Diagnostic, Location, MdsError, Source
@@ -17,8 +17,10 @@ from mdsc.tree import Tree, is_within
 class Loader:
     """Keeps the syntax and the module of each file in a tree, until told to forget them."""
 
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: Tree, parsed: Mapping[str, Syntax] | None = None) -> None:
+        """`parsed` is from another version of the tree. A file that is the same there is reused."""
         self.tree = tree
+        self._parsed = parsed or {}
         self.syntax: dict[str, Syntax] = {}
         self.modules: dict[str, Module] = {}
         self._chain: list[str] = []  # the files that are being linked, each importing the next
@@ -92,10 +94,14 @@ class Loader:
         return self.syntax[name]
 
     def _read_module(self, name: str) -> Syntax:
+        known = self._parsed.get(name)
         if name.endswith(".mds"):
-            return parse(self.tree.source(name))
+            source = self.tree.source(name)
+            return known if known and known.source.text == source.text else parse(source)
         if name.endswith(plain.SUFFIXES):
             data = self.tree.read(name, limits.SOURCE_BYTES)
+            if known and known.plain and known.plain.data == data:
+                return known
             return plain.parse_if_module(Source.decode(name, data), data)
         self.tree.read(name, 0)  # if the file is missing, that is the more useful error
         hint = "name a template `*.mds` and literal text `*.md`, or ship it with `copy`"

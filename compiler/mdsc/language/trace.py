@@ -90,6 +90,8 @@ class Traced(str):
     @classmethod
     def concatenate(cls, texts: list[str]) -> Traced:
         """Plain text among the pieces, such as an added line feed, goes to the one before it."""
+        if len(texts) == 1 and isinstance(texts[0], Traced):
+            return texts[0]
         spans: list[Piece] = []
         for text in texts:
             if isinstance(text, Traced):
@@ -212,14 +214,20 @@ class Tracer(Evaluator):
     join = staticmethod(Traced.concatenate)
 
     def render_each(self, body: Iterable[Statement], module: Module, slots: Slots) -> list[str]:
-        texts: list[str] = []
+        """It gives a single piece, since each `Traced` takes time to make."""
+        texts, spans = [], []
         for node in body:
+            if type(node) is Text:
+                texts.append(node.text)
+                spans.append((len(node.text), Origin(node.source, node.start, True)))
+                continue
             text = node.render(self, module, slots)
-            if not isinstance(text, Traced):
-                origin = Origin(node.source, node.start, isinstance(node, Text))
-                text = Traced.of(text, [(len(text), origin)])
             texts.append(text)
-        return texts
+            if isinstance(text, Traced):
+                spans += text.spans
+            else:
+                spans.append((len(text), Origin(node.source, node.start, False)))
+        return [Traced.of("".join(texts), spans)]
 
     def call(self, function: BoundDefine, arguments: list[Any], site: Node) -> str:
         if isinstance(site, Call | QualifiedCall):

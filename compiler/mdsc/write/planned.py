@@ -1,6 +1,5 @@
 """What all the hosts make, as one list of files. Hosts may share a path if their bytes agree."""
 
-from itertools import compress
 from os.path import commonprefix
 from typing import NamedTuple
 
@@ -57,7 +56,7 @@ def merge_outputs(builds: list[HostBuild], cache: Cache) -> MergedOutputs:
 def _files_of(build: HostBuild, cache: Cache) -> dict[str, PlannedFile]:
     outputs, shared = build.adapted.outputs, frozenset(build.adapted.shared_settings)
     files = cache.map(_planned_file, outputs.values(), build.plan, shared)
-    return dict(compress(zip(outputs, files, strict=True), files))  # Unpublished ones have None.
+    return {path: file for path, file in zip(outputs, files, strict=True) if file}
 
 
 def _planned_file(output: Output, plan: Plan, shared: frozenset[str]) -> PlannedFile | None:

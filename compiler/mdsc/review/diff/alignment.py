@@ -58,8 +58,8 @@ def hunks(old_text: str, new_text: str) -> Iterator[list[Row]]:
 
 def split_lines(text: str) -> list[str]:
     """Lines without their line feeds. A text that lacks its last one ends in a line saying so."""
-    *lines, last = text.split("\n")
-    if last:
+    lines = text.split("\n")
+    if last := lines.pop():
         lines += [last, "\\ no line feed at the end"]
     return lines
 

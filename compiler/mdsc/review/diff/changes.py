@@ -209,6 +209,8 @@ class _Comparison:
         for before, after in differing:
             if _is_binary(before) or _is_binary(after):
                 continue
+            if _hides_nothing(before.data) and _hides_nothing(after.data):
+                continue
             if before.text == after.text or _encoding(before.data) != _encoding(after.data):
                 suspects.append((before, after))
         tree = self.head.request.tree
@@ -256,6 +258,10 @@ def _readable_lines(output: Output) -> list[str]:
 
 def _mode(output: Output) -> str:
     return "executable" if output.executable else "not executable"
+
+
+def _hides_nothing(data: bytes) -> bool:
+    return b"\r" not in data and not data.startswith(codecs.BOM_UTF8)
 
 
 def _encoding(data: bytes) -> str:

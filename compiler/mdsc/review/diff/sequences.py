@@ -9,7 +9,8 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import compress, count, pairwise
+from operator import ne
 from typing import NamedTuple
 
 _PAIRS_PER_ITEM = 50  # how many possible matches are weighed, for each item of a gap
@@ -66,13 +67,16 @@ def _gaps(
 
 def _without_equal_ends(old: Sequence[str], new: Sequence[str], gap: Gap) -> Gap:
     old_start, old_end, new_start, new_end = gap
-    while old_start < old_end and new_start < new_end and old[old_start] == new[new_start]:
-        old_start += 1
-        new_start += 1
-    while old_start < old_end and new_start < new_end and old[old_end - 1] == new[new_end - 1]:
-        old_end -= 1
-        new_end -= 1
-    return Gap(old_start, old_end, new_start, new_end)
+    head = _equal_start(old[old_start:old_end], new[new_start:new_end])
+    old_start, new_start = old_start + head, new_start + head
+    tail = _equal_start(old[old_start:old_end][::-1], new[new_start:new_end][::-1])
+    return Gap(old_start, old_end - tail, new_start, new_end - tail)
+
+
+def _equal_start(old: Sequence[str], new: Sequence[str]) -> int:
+    """How many items are the same at the start. A long file has many, so this loop runs in C."""
+    differences = compress(count(), map(ne, old, new))
+    return next(differences, min(len(old), len(new)))
 
 
 def _between(matches: Iterable[_Match], within: Gap) -> Iterator[Gap]:
@@ -84,14 +88,14 @@ def _between(matches: Iterable[_Match], within: Gap) -> Iterator[Gap]:
 
 
 def _unique_items(in_old: Counter[str], in_new: Counter[str]) -> set[str]:
-    return {item for item, count in in_old.items() if count == 1 and in_new[item] == 1}
+    return {item for item, times in in_old.items() if times == 1 and in_new[item] == 1}
 
 
 def _rarest_items(in_old: Counter[str], in_new: Counter[str]) -> set[str]:
     """As many items as can be afforded. Each costs the number of ways in which it could match."""
     allowance = _PAIRS_PER_ITEM * (in_old.total() + in_new.total())
     chosen = set()
-    for cost, item in sorted((count * in_new[item], item) for item, count in in_old.items()):
+    for cost, item in sorted((times * in_new[item], item) for item, times in in_old.items()):
         allowance -= cost
         if allowance < 0:
             break
