@@ -62,7 +62,8 @@ def _gaps(
         return
     chosen = rounds[0](Counter(old_items), Counter(new_items))
     for part in _between(_longest_run(old, new, gap, chosen), gap):
-        yield from _gaps(old, new, part, rounds[1:])
+        if old[part.old_start : part.old_end] != new[part.new_start : part.new_end]:
+            yield from _gaps(old, new, part, rounds[1:])
 
 
 def _without_equal_ends(old: Sequence[str], new: Sequence[str], gap: Gap) -> Gap:
