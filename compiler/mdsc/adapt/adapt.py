@@ -66,9 +66,10 @@ def adapt(rendered: Rendered, cache: Cache) -> Adapted:
     omitted = with_their_files(omitted_prompts, placement.real_paths)
     for result in results:
         problems += result.diagnostics
-        if result.file.neutral.path in omitted:
+        neutral_path = result.file.neutral.path
+        if neutral_path in omitted:
             continue
-        by_neutral_path[result.file.neutral.path] = result.file
+        by_neutral_path[neutral_path] = result.file
         if result.is_joined:
             continue
         for file in (result.file, *result.companions):

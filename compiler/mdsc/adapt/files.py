@@ -2,8 +2,9 @@
 
 import posixpath
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from mdsc.adapt import body, front_matter
@@ -22,7 +23,7 @@ from mdsc.render.outputs import Output
 from mdsc.tree import inside, is_safe_path, parent_of
 
 
-class AdaptedOutput(NamedTuple):
+class AdaptedOutput(Struct, frozen=True, gc=False):
     """What a host makes of one output."""
 
     file: HostOutput
@@ -52,11 +53,13 @@ def adapt_output(output: Output, placement: Placement) -> AdaptedOutput:
         result = AdaptedOutput(replace(file, failed=True), [], problems)
     except LeftOut as refusal:
         result = leave_out(prompt, file, refusal)
-    return result._replace(allowed=prompt.allowed)
+    return replace(result, allowed=prompt.allowed)
 
 
 def _adapt_file(file: HostOutput, output: Output, placement: Placement) -> HostOutput:
     """A file that is no prompt changes only in its links."""
+    if output.module is None:  # A copy keeps its bytes.
+        return file
     if output.is_lenient:
         is_own = own_host(output.entry, placement.plan.config).dialect == placement.host.dialect
         is_shared_by_hosts = output.entry.rule not in placement.plan.host_rules

@@ -22,10 +22,12 @@ def translate(
 ) -> dict[str, Any]:
     """`added` holds more keys, which are already in the host's terms."""
     kind_format, types = prompt.format, prompt.host.spec.types
-    own_types = {_renamed(prompt, key): wanted for key, wanted in types.items()}
-    own = typed_keys(prompt, prompt.own_keys, own_types, ("hosts", prompt.host.id))
+    own = prompt.own_keys
+    if own:
+        own_types = {_renamed(prompt, key): wanted for key, wanted in types.items()}
+        own = typed_keys(prompt, own, own_types, ("hosts", prompt.host.id))
     taken = (*kind_format.keys, *kind_format.ignored)
-    taken_types = {key: wanted for key, wanted in types.items() if key in taken}
+    taken_types = {key: types[key] for key in prompt.declared if key in types and key in taken}
     prompt.declared = typed_keys(prompt, prompt.declared, taken_types)
     has_tools = KINDS[prompt.kind].has_tools
     tools = {}

@@ -16,6 +16,8 @@ def check_limits(prompt: Prompt, parts: dict[str, Any]) -> None:
     """`parts` holds the prompt's keys, its `body` and the whole `file`."""
     for subject, limits in prompt.format.limits.items():
         keys = subject.split(" + ")
+        if parts.keys().isdisjoint(keys):
+            continue
         text = "".join([str(parts.get(key, "")) for key in keys])
         for unit, measure in MEASURES.items():
             limit = getattr(limits, unit, None)

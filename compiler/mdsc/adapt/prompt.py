@@ -47,12 +47,14 @@ class Prompt:
         self.final_name = final_name
         self.name = final_name.name
         self.diagnostics: list[Diagnostic] = []
-        self.is_reworded = output.is_lenient  # The host may get words that its author never wrote.
-        self.is_toml = output.is_plain and output.entry.suffix == ".toml"
+        is_plain, is_lenient = output.is_plain, output.is_lenient
+        self.is_reworded = is_lenient  # The host may get words that its author never wrote.
+        self.is_toml = is_plain and output.entry.suffix == ".toml"
+        self._shares_readings = is_plain and not self.is_toml  # Every host reads the same text.
         self.text = output.text
         self.body_start = output.body_start
         self.declared: dict[str, Any] = {}  # the front matter
-        if output.is_lenient:
+        if is_lenient:
             self.declared = dict(self.loose_header.data)
             self.body_start = self.loose_header.body_start
         elif isinstance(self._header.data, dict):
@@ -77,8 +79,8 @@ class Prompt:
 
     @cached_property
     def code(self) -> markdown.Code:
-        """Where its body has code. All hosts share what is found in a plain source."""
-        if self.output.is_plain and not self.is_toml:
+        """Where its body has code."""
+        if self._shares_readings:
             return self.output.read(markdown.Code, self.body_start)
         return markdown.Code(self.text, self.body_start)
 
@@ -128,8 +130,8 @@ class Prompt:
         return self._for_this_host if isinstance(self._for_this_host, dict) else {}
 
     def find(self, pattern: str) -> list[re.Match[str]]:
-        """The matches in the body. All hosts share one search of a plain source."""
-        if self.output.is_plain and not self.is_toml:
+        """The matches in the body."""
+        if self._shares_readings:
             return self.output.read(_matches, pattern, self.body_start)
         return _matches(self.text, pattern, self.body_start)
 

@@ -19,7 +19,7 @@ from mdsc.incremental import Cache
 from mdsc.plan.plan import Plan
 from mdsc.render.links import RelativeLink, is_real, relative_links
 from mdsc.render.render import Rendered
-from mdsc.tree import all_folders_of
+from mdsc.tree import all_folders_of, inside, is_within, parent_of
 
 if TYPE_CHECKING:
     from mdsc.adapt.placement import Placement
@@ -163,9 +163,17 @@ def _is_in_repository(path: str, plan: Plan) -> bool:
 
 
 def _hint(link: RelativeLink, page: str, paths: Collection[str]) -> str | None:
-    folder = posixpath.dirname(f"/{page}")
+    folder = parent_of(page)
     candidates = islice(_likeliest_first(link.target, paths), MOST_COMPARED)
-    return suggest(link.name, [posixpath.relpath(f"/{path}", folder) for path in candidates])
+    return suggest(link.name, [_relative(path, folder) for path in candidates])
+
+
+def _relative(path: str, start: str) -> str:
+    """`posixpath.relpath` for paths that are already normal, in a fraction of the time."""
+    steps_up = ""
+    while not is_within(path, start):
+        steps_up, start = f"{steps_up}../", parent_of(start)
+    return steps_up + path.removeprefix(inside(start, ""))
 
 
 def _likeliest_first(missing: str, paths: Collection[str]) -> Iterable[str]:

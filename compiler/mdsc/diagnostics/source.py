@@ -57,8 +57,9 @@ class Source:
         return bisect_right(self._starts(), offset)
 
     def locate(self, offset: int, length: int = 1) -> Location:
-        line = self.line_of(offset)
-        start = self._starts()[line - 1]
+        starts = self._starts()
+        line = bisect_right(starts, offset)
+        start = starts[line - 1]
         if self._last_line[0] != line:  # many places on one long line share its text
             end = self.text.find("\n", start)
             if end < 0:
@@ -74,7 +75,7 @@ class Source:
 
     def _starts(self) -> list[int]:
         if not self._line_starts:
-            self._line_starts = [0, *(match.end() for match in re.finditer("\n", self.text))]
+            self._line_starts = [0, *map(re.Match.end, re.finditer("\n", self.text))]
         return self._line_starts
 
     def error(

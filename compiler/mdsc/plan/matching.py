@@ -61,7 +61,7 @@ class Matching:
                 self.problems.append(_bad_link(link, key))
         names = []
         for name in found.names:
-            shown = os.fsencode(name).decode(errors="backslashreplace")
+            shown = name if name.isascii() else os.fsencode(name).decode(errors="backslashreplace")
             if shown == name:
                 names.append(name)
             elif not is_excepted(name, rule):

@@ -74,7 +74,7 @@ class Entry(Struct, frozen=True, eq=False, dict=True):
     @property
     def plugin_prefix(self) -> str:
         """What its host-neutral path starts with, if it is in a plugin."""
-        return posixpath.join(self.plugin.folder, "") if self.plugin else ""
+        return inside(self.plugin.folder, "") if self.plugin else ""
 
     @cached_property
     def kind(self) -> str | None:

@@ -85,10 +85,10 @@ class Output(Struct, frozen=True, eq=False, dict=True):
 
     def read(self, reader: Callable[[str, *Arguments], Value], *arguments: *Arguments) -> Value:
         """`reader(text, *arguments)`, worked out once. The arguments must be hashable."""
-        key = (reader, *arguments)
-        if key not in self.readings:
-            self.readings[key] = reader(self.text, *arguments)
-        value: Value = self.readings[key]
+        key = (reader, arguments)
+        value: Value | None = self.readings.get(key)
+        if value is None:
+            value = self.readings[key] = reader(self.text, *arguments)
         return value
 
     @property

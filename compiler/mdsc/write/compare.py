@@ -177,7 +177,7 @@ class Comparison:
             return
 
         # Where letter case is ignored, a file that is being removed would be found in its place.
-        found = None if is_vacated else self.folder.inspect(path)
+        found = None if is_vacated else self.folder.inspect_real(real)
         if found and found.is_file and record is None and self.owner.has_originals:
             self.new.files[path] = replace(self.new.files[path], is_original=True)
         has_same_text = found is not None and found.is_file and _is_same(found.data, file)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from mdsc import os_path
+from mdsc import limits, os_path
 from mdsc.tree import FileType, folders_of
 from mdsc.write import lock, manifest
 
@@ -49,9 +49,9 @@ def inspect(path: str) -> Found | None:
     # A file object would ask the system for the size twice more, for each of thousands of files.
     descriptor = os.open(path, os.O_RDONLY | _BINARY)
     try:
-        data = b""
-        while more := os.read(descriptor, status.st_size + 512):
-            data += more
+        data = os.read(descriptor, status.st_size + 1)
+        if len(data) != status.st_size:  # It has just been changed, or is very large.
+            data += b"".join(iter(lambda: os.read(descriptor, limits.MIB), b""))
         return Found(status.st_mode, data)
     finally:
         os.close(descriptor)
@@ -68,6 +68,17 @@ def type_at(path: str) -> FileType | None:
     if stat.S_ISLNK(mode) or os_path.is_junction(path):
         return FileType.LINK
     return FileType.FOLDER if stat.S_ISDIR(mode) else FileType.FILE
+
+
+def make_folder(path: str) -> None:
+    """With those above it. It may exist."""
+    try:
+        os.mkdir(path)  # Usually the folder above is there, and need not be looked for.
+    except FileNotFoundError:
+        os.makedirs(path, exist_ok=True)
+    except OSError:
+        if not os.path.isdir(path):
+            raise
 
 
 def has_entries(folder: str) -> bool:

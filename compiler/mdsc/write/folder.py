@@ -74,7 +74,10 @@ class OutputFolder:
 
     def inspect(self, path: str) -> disk.Found | None:
         real = self.real(path)
-        if real is None or f"{parent_of(real)}/" in self._absent:
+        return self.inspect_real(real) if real else None
+
+    def inspect_real(self, real: str) -> disk.Found | None:
+        if self._absent and f"{parent_of(real)}/" in self._absent:
             return None
         return disk.inspect(real)
 

@@ -252,7 +252,7 @@ class Writer:
             by_folder[parent_of(real) or "/"].append(path)
 
         def fill(folder: str) -> None:
-            os.makedirs(folder, exist_ok=True)
+            disk.make_folder(folder)
             for path in by_folder[folder]:
                 real = targets[path]
                 temporary = disk.temporary_of(real)

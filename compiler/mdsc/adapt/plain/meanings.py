@@ -50,10 +50,10 @@ class Translator:
         if KINDS[self.prompt.kind].has_arguments:
             edits += body.argument_edits(self.prompt)
         # Whether a shell command can be kept depends on the edits inside it, so it comes last.
-        for meaning, matches in sorted(found, key=lambda pair: pair[0].means == "shell"):
-            if matches:
-                self.prompt.is_reworded = True
-                edits += list(self._translate(meaning, matches, edits))
+        present = [(meaning, matches) for meaning, matches in found if matches]
+        for meaning, matches in sorted(present, key=lambda pair: pair[0].means == "shell"):
+            self.prompt.is_reworded = True
+            edits += list(self._translate(meaning, matches, edits))
         return [*edits, *self._stopper(edits)]
 
     def _stopper(self, edits: list[Edit]) -> Iterator[Edit]:

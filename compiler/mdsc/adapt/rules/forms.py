@@ -38,7 +38,7 @@ def adapt_rule(output: Output, reader: Reader, readers: tuple[Reader, ...]) -> A
         result = AdaptedOutput(replace(file, failed=True), [], problems, reader.form.is_joined)
     except LeftOut as refusal:
         result = leave_out(prompt, file, refusal)
-    return result._replace(allowed=prompt.allowed)
+    return replace(result, allowed=prompt.allowed)
 
 
 def _prompt(output: Output, reader: Reader) -> Prompt:
