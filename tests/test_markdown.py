@@ -59,3 +59,17 @@ def test_an_example_is_no_link_though_a_link_has_its_address():
     text = "See [a](a.md).\n\n```\n[a](a.md)\n```\n\n[b][r]\n\n[r]: b.md\n[unused]: c.md\n"
     real = [markdown.is_link(link, text) for link in markdown.link_candidates(text)]
     assert real == [True, False, True, False]
+
+
+@given(TEXTS)
+def test_a_place_is_fenced_if_a_fence_holds_it(text):
+    code, fences = markdown.Code(text), markdown.fences(text)
+    for offset in range(len(text)):
+        assert code.is_fenced(offset) == any(f.start <= offset < f.end for f in fences)
+
+
+def test_code_between_backquotes():
+    text = "a `b` c ``d`e`` f ```g``` h `i\nj`"
+    assert [letter for letter in "abcdefghij" if markdown.Code(text).holds(text.index(letter))] == [
+        *"bde"
+    ]

@@ -1,4 +1,4 @@
-"""A long output is kept only as bytes, and everything that reads it must see the same text."""
+"""A long output is kept as bytes or in pieces, and all that reads it must see the same text."""
 
 import pytest
 
@@ -26,3 +26,19 @@ def test_why_finds_a_line_of_a_long_prompt(folder):
     folder.mdsc("build")
     line = folder.read("dist/.claude/agents/a.md").split("\n").index("The end.") + 1
     assert "agents/a.mds:205" in folder.mdsc("why", f"dist/.claude/agents/a.md:{line}").stdout
+
+
+@pytest.mark.parametrize("host", ["claude", "codex"])
+@pytest.mark.parametrize("end", ["{{last}}", "{{last}}\n\n{{blank}}\n", "Pay $1 for {{last}}"])
+def test_a_long_prompt_ends_as_a_short_one_does(folder, host, end):
+    files = {"skills/long/SKILL.mds": prompt(FILLER + end), "skills/tiny/SKILL.mds": prompt(end)}
+    built = build(declare(folder, files), host, vars={"last": "a\r\nb \n", "blank": " "})
+    long, tiny = (parse(path, data)["body"] for path, data in built.files.items())
+    assert long == FILLER + tiny
+    assert tiny.endswith("a\nb\n")
+
+
+def test_a_long_prompt_cannot_hold_text_that_is_not_unicode(folder):
+    declare(folder, {"agents/a.mds": prompt(FILLER + "{{odd}}", "hosts: {claude: false}")})
+    built = build(folder, "claude", vars={"odd": "\ud800"})
+    assert problems(built) == [("error", "encoding", "agents/a.mds", None)]

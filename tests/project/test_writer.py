@@ -169,3 +169,34 @@ def test_builds_at_once_leave_one_whole_result(folder):
     assert [build.wait() for build in builds] == [0] * 4
     (value,) = {text for name, text in built(folder).items() if "/n" in name}
     folder.mdsc("check", "--strict", "--set", f"v={value.strip()}")
+
+
+def many_pages(word):
+    """Enough, each in its own folder, for two threads to share them."""
+    files = {f"pages/p{number}.mds": f"{word} {number}" for number in range(60)}
+    return {"mdsc.yaml": "outputs: [{from: pages/*.mds, to: '{name}/in/page.md'}]", **files}
+
+
+@posix_only
+@pytest.mark.parametrize("too_large", ["p0", "p35", "p9"])
+def test_a_failure_on_either_thread_changes_nothing(folder, too_large):
+    import resource
+
+    def limit_sizes():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
+
+    folder.write(many_pages("Old")).mdsc("build")
+    before = folder.files("dist")
+    folder.write({**many_pages("New"), f"pages/{too_large}.mds": "x" * 60_000})
+    stderr = folder.mdsc("build", status=1, preexec_fn=limit_sizes).stderr
+    assert f"{too_large}/in/page.md: error[write]" in stderr
+    assert folder.files("dist") == before
+    folder.mdsc("build")
+    folder.mdsc("check")
+
+
+def test_a_file_that_stands_where_a_folder_goes_is_kept(folder):
+    folder.write({**many_pages("New"), "dist/p7": "Mine."})
+    assert codes(folder) == ["write"]
+    assert folder.files("dist") == {"p7": "Mine."}

@@ -6,6 +6,7 @@ Python lets other threads run while it waits for the file system, or hashes a lo
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -36,7 +37,8 @@ def for_each(items: Iterable[Item], step: Callable[[Item], object]) -> None:
     helper = threading.Thread(target=work, args=[waiting.pop])
     try:
         if len(waiting) >= _FEWEST_SHARED:
-            helper.start()
+            with suppress(RuntimeError):  # A container may allow no more threads.
+                helper.start()
         work(waiting.popleft)
     finally:
         waiting.clear()
