@@ -31,6 +31,7 @@ __all__ = [
 
 _LINE_END = re.compile(r"\r\n?|\n")
 _FENCE_MARK = re.compile("```|~~~")
+# One or two backquotes, and the same again. Looking behind only after the first is far quicker.
 _CODE_SPAN = re.compile(r"(`(?<!``)`?+)(?!`).+?(?<!`)\1(?!`)")
 _ADDRESS = re.compile(r"\](?:\(\s*|:[ \t]*)(?:<([^<>\n]+)>|((?:[^\s()]|\([^\s()]*\))+))")
 

@@ -14,6 +14,7 @@ StrPath = str | os.PathLike[str]
 IS_WINDOWS = sys.platform == "win32"
 
 _FORBIDDEN_CHARACTER = re.compile(r'[<>:"|?*]')
+# The slash after a name that ends in a dot or a space, and is neither `.` nor `..`.
 _BAD_END = re.compile(r"/(?<=[. ]/)(?<!/\./)(?<!/\.\./)")
 _DEVICE = re.compile(r"/((?i:con|conin\$|conout\$|prn|aux|nul|(?:com|lpt)[1-9¹²³])) *[./]")
 

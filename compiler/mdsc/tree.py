@@ -66,12 +66,12 @@ def all_folders_of(paths: Iterable[str]) -> set[str]:
 
 
 def parent_of(path: str) -> str:
-    """This and `inside` do for relative paths what `posixpath` does, in a fifth of the time."""
+    """All before the last slash. This and `inside` take a fifth of the time of `posixpath`'s."""
     return path.rpartition("/")[0]
 
 
 def inside(folder: str, name: str) -> str:
-    """The relative path of a name in a folder. The root's name is empty."""
+    """The path of a name in a folder. The project root's name is empty."""
     return f"{folder}/{name}" if folder else name
 
 
@@ -128,10 +128,11 @@ class Tree:
         return path[len(self._prefix) :]
 
     def _real_folder(self, folder: str) -> str:
-        """Both have a slash at the end. Below a known folder, only the last step is looked at."""
+        """Where a folder really is. Its name and the result each have a slash at the end."""
         parent, slash, last = folder.removesuffix("/").rpartition("/")
         real_parent = self._real_folders.get(parent + slash)
         is_plain_step = last not in ("", ".", "..") and not os_path.IS_WINDOWS
+        # Below a folder that is known, only the last step can be a link.
         if real_parent and is_plain_step and stat.S_ISDIR(os.lstat(real_parent + last).st_mode):
             return f"{real_parent}{last}/"
         return os_path.as_prefix(os_path.realpath(os_path.join(self._prefix, folder), strict=True))

@@ -99,3 +99,9 @@ def test_only_a_layout_of_a_hosts_own_loads_jinja(folder, host, is_loaded):
 def test_a_value_that_toml_cannot_hold_is_blamed_on_its_source(folder):
     declare(folder, {"agents/a.mds": prompt(keys="hosts: {codex: {limits: [1, null]}}")})
     assert problems(build(folder, "codex")) == [("error", "host-layout", "agents/a.mds", None)]
+
+
+def test_an_included_text_counts_once_towards_the_limit_in_every_output(folder):
+    source = IMPORTS[0] + "@for pass in many:\n{{quote()}}\n@end\n"
+    pages(folder, [source] * 3).write({"_text.mds": "@for pass in many:\n@end\nText.\n"})
+    assert not build(folder, vars={"many": [0] * 2500}).errors

@@ -198,5 +198,33 @@ def test_a_failure_on_either_thread_changes_nothing(folder, too_large):
 
 def test_a_file_that_stands_where_a_folder_goes_is_kept(folder):
     folder.write({**many_pages("New"), "dist/p7": "Mine."})
-    assert codes(folder) == ["write"]
+    stderr = folder.mdsc("build", status=1).stderr
+    assert "p7: error[write]: cannot write this: a file stands where a folder goes" in stderr
     assert folder.files("dist") == {"p7": "Mine."}
+
+
+# It gets Ctrl-C while the second thread is about to make a file.
+INTERRUPTED_BUILD = """
+import os, signal, sys, threading, time
+from mdsc.cli import main
+helper_has_begun = threading.Event()
+def interrupt(event, arguments):
+    if event != "open" or ".mdsc-tmp-page" not in str(arguments[0]):
+        return
+    if threading.current_thread() is threading.main_thread():
+        helper_has_begun.wait()
+    elif not helper_has_begun.is_set():
+        helper_has_begun.set()
+        time.sleep(0.3)
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        time.sleep(0.3)
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.addaudithook(interrupt)
+main()
+"""
+
+
+@posix_only
+def test_ctrl_c_leaves_no_temporary_file_of_either_thread(folder):
+    folder.write(many_pages("New")).run(sys.executable, "-c", INTERRUPTED_BUILD, "build", status=1)
+    assert folder.files("dist") == {}

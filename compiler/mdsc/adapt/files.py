@@ -17,7 +17,7 @@ from mdsc.adapt.plain.own_host import pass_through
 from mdsc.adapt.plain.translate import translate
 from mdsc.adapt.prompt import LeftOut, Prompt
 from mdsc.adapt.templates import template_body
-from mdsc.diagnostics import Diagnostic, Location, MdsError
+from mdsc.diagnostics import Diagnostic, MdsError
 from mdsc.diagnostics.records import Topic
 from mdsc.render.outputs import Output
 from mdsc.tree import inside, is_safe_path, parent_of
@@ -109,7 +109,7 @@ def lay_out(
         "front_matter": keys,
         "body": text,
     }
-    whole = placement.lay_out(kind_format.layout, values, Location(file.entry.source))
+    whole = placement.lay_out(kind_format.layout, values, prompt.location)
     check_limits(prompt, keys | {"body": text, "file": whole})
     if any(problem.severity == "error" for problem in prompt.diagnostics):
         return AdaptedOutput(replace(file, failed=True), [], prompt.diagnostics)
@@ -145,7 +145,7 @@ def _companions(
         path = inside(parent_of(placement.real_paths[output.path]), name)
         if neutral_path in placement.real_paths or not is_safe_path(path):
             continue
-        text = placement.lay_out(layout, values, Location(output.entry.source))
+        text = placement.lay_out(layout, values, prompt.location)
         if text:
             yield HostOutput(path, output.entry, output.variants, layouts=(layout,)).with_text(text)
 

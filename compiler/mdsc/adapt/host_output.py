@@ -59,13 +59,18 @@ class HostOutput(Output, frozen=True, eq=False):
         """Like `with_text`, for the file that was made of a prompt's body."""
         if not (body and text.endswith(body)):
             return replace(self.with_text(text), kind_format=kind_format, body_or_length=body)
-        head, draft = encode(text[: -len(body)], self.entry.source), self.made_data
-        if isinstance(draft, Draft) and body == self.neutral.text[self.neutral.body_start :]:
-            data = b"".join([head, *draft.body_data])  # To encode it again would take far longer.
-        else:
-            data = encode(text, self.entry.source)
+        head = encode(text[: -len(body)], self.entry.source)
+        pieces = self._encoded_pieces_of(body)
+        data = b"".join([head, *pieces]) if pieces else encode(text, self.entry.source)
         length = len(data) - len(head)
         return replace(self._holding(text, data), kind_format=kind_format, body_or_length=length)
+
+    def _encoded_pieces_of(self, body: str) -> list[bytes] | None:
+        """A draft's, if the host has left its body alone. Joining is quicker than encoding."""
+        written = self.neutral
+        if isinstance(written.made_data, Draft) and body == written.text[written.body_start :]:
+            return written.made_data.body_data
+        return None
 
     @property
     def laid_out_body(self) -> str:

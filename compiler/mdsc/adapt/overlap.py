@@ -176,9 +176,18 @@ def _says_the_same(reader: _Side, own: Copy, other: Copy, written: dict[str, Out
 def _parts(file: Output) -> tuple[dict[str, Any], bytes]:
     """A prompt's keys and its text."""
     if isinstance(file, HostOutput) and file.layouts:
-        return file.laid_out_keys, file.laid_out_body_bytes.strip()
+        return file.laid_out_keys, _trimmed(file.laid_out_body_bytes)
     header = loose_header_of(file)
-    return header.data, file.text[header.body_start :].encode().strip()
+    return header.data, file.text[header.body_start :].strip().encode()
+
+
+def _trimmed(data: bytes) -> bytes:
+    """As `str.strip` does it. A long text is decoded only if it may have other white space."""
+    data = data.strip()
+    edges = data[:1] + data[-1:]
+    if edges.isascii() and edges.decode().isprintable():
+        return data
+    return data.decode().strip().encode()
 
 
 def _in_words(names: set[str]) -> str:

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from msgspec import Struct
@@ -56,18 +56,21 @@ class Placement(Struct, frozen=True, eq=False):
                 own.append(name)
         return entry.plugin.name, own
 
-    def lay_out(self, layout: str, values: dict[str, Any], origin: Location) -> str:
+    def lay_out(self, layout: str, values: dict[str, Any], origin: Callable[[], Location]) -> str:
         """Fill a built-in layout, or one of the project's, whose path starts at the root.
 
-        `origin` is where the values come from.
+        `origin` says where the values come from.
         """
         values = {"host": dict(self.plan.variants.host or {}), "project": self.project, **values}
         if layout in STANDARD_LAYOUTS:
             try:
                 return STANDARD_LAYOUTS[layout](values)
-            except (KeyError, TypeError, ValueError, RecursionError, YAMLError) as error:
+            except KeyError as error:
+                message = f"the layout {layout} needs `{error.args[0]}`, so it does not fit here"
+                raise self.host.key.fail("host-layout", message, "name another layout") from None
+            except (TypeError, ValueError, RecursionError, YAMLError) as error:
                 message = f"this cannot be written in {self.host.id}'s format: {error}"
-                raise MdsError(Diagnostic("host-layout", message, origin)) from None
+                raise MdsError(Diagnostic("host-layout", message, origin())) from None
         from mdsc.adapt.layouts.sandbox import fill_template
 
         if layout in layout_templates():
@@ -228,7 +231,8 @@ def check_real_paths(placement: Placement, settings: tuple[Output, ...]) -> list
     for path, target in placement.plan.targets.items():
         if path in placement.real_paths:
             real_path, entry = placement.real_paths[path], target.entry
-            if entry.is_standing and _is_joined(entry, placement.host):  # So do many rules.
+            # Many rules may be joined in one file too.
+            if entry.is_standing and _is_joined(entry, placement.host):
                 distinct.setdefault(real_path, (real_path, entry))
             else:
                 distinct.setdefault((real_path, entry.rule, entry.source), (real_path, entry))

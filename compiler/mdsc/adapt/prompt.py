@@ -10,7 +10,7 @@ from mdsc.config.host_schema import KindFormat
 from mdsc.config.hosts import Host
 from mdsc.config.loaded import LoadedConfig
 from mdsc.config.schema import listed
-from mdsc.diagnostics import Diagnostic, Source, choices
+from mdsc.diagnostics import Diagnostic, Location, Source, choices
 from mdsc.diagnostics.records import Severity, Topic
 from mdsc.documents import Document, KeyPath
 from mdsc.documents.loose import LooseFrontMatter
@@ -128,6 +128,9 @@ class Prompt:
     def own_keys(self) -> dict[str, Any]:
         """The keys that its author gives this host alone. They are in the host's own terms."""
         return self._for_this_host if isinstance(self._for_this_host, dict) else {}
+
+    def location(self) -> Location:
+        return Location(self.output.entry.source)
 
     def find(self, pattern: str) -> list[re.Match[str]]:
         """The matches in the body."""

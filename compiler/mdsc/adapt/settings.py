@@ -103,7 +103,7 @@ def _make_file(
     `earlier` is what is already at this path, where a host keeps hooks and servers together.
     """
     layout = request.file.layout
-    text = placement.lay_out(layout, request.values, request.key.location)
+    text = placement.lay_out(layout, request.values, lambda: request.key.location)
     if request.file.shared or path.endswith(".json"):
         data = read_json(Source(f"<what {layout} made>", text))
         if not isinstance(data, dict):

@@ -96,7 +96,7 @@ class Contents:
         file = self.file
         if type(file) is Output and not file.body_start and file.messages is None:
             text = file.text
-            if "\\" not in text:  # No host and no escape has a say, so there are no parts to find.
+            if not _may_be_escaped(text):  # It would have one part, which is this text.
                 return pattern.is_in(text)
         parts = self._parts
         for passage in parts.prose:
@@ -184,12 +184,17 @@ def _reworded(file: Output, text: str) -> list[Passage]:
     return []
 
 
+def _may_be_escaped(text: str) -> bool:
+    """Whether a file of data could say more than its text shows."""
+    return "\\" in text
+
+
 def _parts_as_written(output: Output) -> _Parts:
     text = output.text
     written_data, decoded = output.body_start, None
     if _MAY_HIDE_TEXT.search(text, 0, written_data):
         decoded = decode_front_matter(text[:written_data])
-    elif not written_data and "\\" in text:
+    elif not written_data and _may_be_escaped(text):
         written_data = len(text)
         decoded = decode_file(output.path, text) or decode_file(output.entry.source, text)
     values: list[Passage] = []

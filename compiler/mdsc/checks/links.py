@@ -57,7 +57,7 @@ def check_links(
     by_file = cache.map(_broken_links, contents.outputs.values(), destinations)
     broken = list(chain.from_iterable(by_file))
     errors = [error for _, _, error in broken]
-    paths = tuple(plan.targets) if broken else ()  # Hosts that have the same share their hints.
+    paths = tuple(plan.targets) if broken else ()  # Hosts with the same paths share their hints.
     for index, (link, page, error) in enumerate(broken[:MOST_HINTED]):
         if link.target not in destinations.planned:
             errors[index] = replace(error, hint=cache.call(_hint, link, page, paths) or error.hint)
@@ -90,7 +90,7 @@ def _broken_links(contents: Contents, destinations: _Destinations) -> tuple[_Bro
         return ()
     if output.failed or b"]" not in contents.file.data:
         return ()
-    if contents.is_as_written:  # Then all hosts share the search, and it needs no text.
+    if contents.is_as_written:  # Then all hosts share the search for its links.
         doubtful = [link for link in output.links if link.target not in destinations.on_host]
         if not doubtful:
             return ()

@@ -81,7 +81,8 @@ def main() -> None:
         # On Windows click would expand `*` and `$NAME` in every argument, even a quoted one.
         cli(windows_expand_args=False)
     except SystemExit as ending:
-        # Its traceback holds the whole build. In a cycle, that is not freed piece by piece.
+        # Its traceback holds the whole build, which takes time to free. This cycle leaks it on
+        # purpose: nothing collects cycles once they are frozen, and the process is ending.
         ending.__dict__["itself"] = ending
         raise
     finally:

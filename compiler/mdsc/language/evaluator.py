@@ -30,7 +30,8 @@ class KnownCall(Struct, frozen=True):
     steps: int
 
 
-# By what the call's first name stands for in its module, and by its spelling.
+# The key is what a call's first name stands for in its module, and the call's spelling. That name
+# stands for None if it is a built-in or a namespace, which are the same in every module.
 KnownCalls = dict[tuple[BoundDefine | Module | None, str], KnownCall]
 
 
@@ -58,12 +59,13 @@ class Evaluator:
         self.steps = 0
         self.active: dict[object, Node] = {}  # what is being rendered, and what asked for it
         self.rendered: dict[object, str] = {}  # module bodies and `!mds` values
-
-    def render(self, body: Iterable[Statement], module: Module, slots: Slots) -> str:
-        return self.join(self.render_each(body, module, slots))
+        self._uses_of_rendered = 0
 
     def render_each(self, body: Iterable[Statement], module: Module, slots: Slots) -> list[str]:
-        """The text of each statement. One that fails has none."""
+        """The pieces of a body's text.
+
+        Callers `join` them. A method that did both would make every block take more of the stack.
+        """
         texts = []
         size = 0
         for node in body:
@@ -80,30 +82,34 @@ class Evaluator:
                 self.report(problem, node)
         return texts
 
-    def recall(self, insert: Insert, call: FixedCall, module: Module, calls: KnownCalls) -> str:
-        """The text of a call that is worked out only for the first output that has it."""
+    def recall(self, insert: Insert, call: FixedCall, module: Module) -> str:
+        """The text of a call, which need not be made again if another output has made it."""
+        assert self.known_calls is not None
         names = module.aliases if call.is_qualified else module.functions
         key = (names.get(call.first_name), call.spelling)
-        known = calls.get(key)
-        if known is None or self.steps + known.steps > STEPS:
-            known = self._make_alone(insert, module)
-            if not self.errors:
-                calls[key] = known
-        else:
+        known = self.known_calls.get(key)
+        # At the limit the call is made after all, so that the error points into it.
+        if known and self.steps + known.steps <= STEPS:
             self.steps += known.steps
+        else:
+            uses_before = self._uses_of_rendered
+            known = self._make_alone(insert, module)
+            # Errors belong to one output, and so does what it has rendered once and for all.
+            if not self.errors and self._uses_of_rendered == uses_before:
+                self.known_calls[key] = known
         self.reached.nodes |= known.reached.nodes
         self.reached.members |= known.reached.members
         return known.text
 
     def _make_alone(self, insert: Insert, module: Module) -> KnownCall:
-        """Nothing that this output has met so far may count, since the next may not meet it."""
-        outer, steps = (self.reached, self.rendered), self.steps
-        self.reached, self.rendered = Reached(), {}
+        """Make a call, and keep what it reaches apart from what this output has reached."""
+        outer, steps = self.reached, self.steps
+        self.reached = Reached()
         try:
             text = insert.text_of(insert.expression.evaluate(self, module, []))
             return KnownCall(text, self.reached, self.steps - steps)
         finally:
-            self.reached, self.rendered = outer
+            self.reached = outer
 
     def report(self, problem: LocatedError | EvalError, statement: Node) -> None:
         """Keep an error and go on to the next statement. Raises MdsError at a limit."""
@@ -186,12 +192,13 @@ class Evaluator:
         return str(self._render_once(value, value.body, module, site or value.body[0]))
 
     def _render_once(self, key: object, body: Body, module: Module, site: Node) -> str:
+        self._uses_of_rendered += 1
         if key not in self.rendered:
             if key in self.active:
                 raise site.failure("recursion", "this text depends on itself")
             self.active[key] = site
             try:
-                self.rendered[key] = self.render(body, module, [])
+                self.rendered[key] = self.join(self.render_each(body, module, []))
             finally:
                 del self.active[key]
         return self.rendered[key]

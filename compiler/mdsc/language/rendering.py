@@ -163,7 +163,7 @@ class MessageEvaluator(Evaluator):
             found = "blank" if isinstance(role, str) else kind_of(role)
             raise node.role.failure("type", f"a role must be a word, and this one is {found}")
         self.in_message = True
-        content = self.render(node.body, module, slots).strip(WHITESPACE)
+        content = self.join(self.render_each(node.body, module, slots)).strip(WHITESPACE)
         self.in_message = False
         if content:
             self.size += len(role) + len(content)

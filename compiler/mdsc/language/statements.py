@@ -70,7 +70,7 @@ class Insert(Statement):
             value = slots[self.slot]
         # Inside another call, a fixed one could be a recursion, or see another provider.
         elif self.fixed_call and evaluator.known_calls is not None and not evaluator.active:
-            return evaluator.recall(self, self.fixed_call, module, evaluator.known_calls)
+            return evaluator.recall(self, self.fixed_call, module)
         else:
             value = self.expression.evaluate(evaluator, module, slots)
         return value if isinstance(value, str) else self.text_of(value)
@@ -151,7 +151,7 @@ class If(Compound):
         for branch in self.branches:
             condition = branch.condition
             value = condition is None or condition.evaluate(evaluator, module, slots)
-            if value is True or (value and is_true(value)):
+            if value is True or (value and is_true(value)):  # A boolean is spared the call.
                 evaluator.reached.nodes.add(branch)
                 return evaluator.join(evaluator.render_each(branch.body, module, slots))
         return ""
@@ -180,7 +180,8 @@ class For(Compound):
         fixed_length = sum(len(node.text) for node in self.body if type(node) is Text)
         check_size(len(subject) * fixed_length)
         slots = [*slots, None, None]
-        return evaluator.render(chain.from_iterable(self._passes(subject, slots)), module, slots)
+        passes = chain.from_iterable(self._passes(subject, slots))
+        return evaluator.join(evaluator.render_each(passes, module, slots))
 
     def _passes(self, subject: Any, slots: Slots) -> Iterator[Body]:
         """The body once for each item, with the last two slots set for that pass."""
@@ -225,7 +226,7 @@ class Block(Compound):
         return self.body
 
     def render(self, evaluator: Evaluator, module: Module, slots: Slots) -> str:
-        return evaluator.render(self.body, module, slots)
+        return evaluator.join(evaluator.render_each(self.body, module, slots))
 
 
 class Message(Compound):
@@ -238,7 +239,7 @@ class Message(Compound):
         return (self.role, *self.body)
 
     def render(self, evaluator: Evaluator, module: Module, slots: Slots) -> str:
-        return evaluator.render(self.body, module, slots)
+        return evaluator.join(evaluator.render_each(self.body, module, slots))
 
 
 class BrokenCompound(Compound):

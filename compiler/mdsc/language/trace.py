@@ -262,7 +262,7 @@ def trace_contents(
 ) -> list[Traced]:
     """The content of each of a module's messages, with its origins."""
     tracer = _MessageTracer(variables, dispatcher)
-    tracer.render(module.body, module, [])
+    tracer.render_each(module.body, module, [])
     return [Traced.concatenate([message.content]) for message in tracer.messages]
 
 

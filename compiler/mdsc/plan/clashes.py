@@ -42,7 +42,7 @@ def path_clashes(outputs: Collection[tuple[str, Entry]]) -> Iterator[Diagnostic]
 
 
 def _may_clash(files: list[str]) -> bool:
-    """Whether any two files or folders have one name. It is quick, and seldom so."""
+    """A quick test of whether any two files or folders have one name."""
     names = [*files, *all_folders_of(files)]
     return len(set(map(str.casefold, names))) < len(names)
 

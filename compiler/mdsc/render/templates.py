@@ -88,9 +88,7 @@ class Templates:
             collector = MessageEvaluator(variant.variables, self._providers)
             messages = render_messages(module, collector)
             return _Rendering("", [messages_as_json(messages)], collector.reached, messages)
-        # Calls are noted from a variant's second output on, since many variants have only one.
-        evaluator = Evaluator(variant.variables, self._providers, self._known_calls.get(variant))
-        self._known_calls.setdefault(variant, {})
+        evaluator = Evaluator(variant.variables, self._providers, self._calls_known_to(variant))
         if spec.define or spec.renumber:
             pieces = [render_entry_body(entry, module, evaluator)]
         else:
@@ -104,11 +102,18 @@ class Templates:
             header = render_header(module, evaluator)
         return _Rendering(header, pieces, evaluator.reached)
 
+    def _calls_known_to(self, variant: Variant) -> KnownCalls | None:
+        """None for a variant's first output, which may be its only one. Noting calls takes time."""
+        if variant in self._known_calls:
+            return self._known_calls[variant]
+        self._known_calls[variant] = {}
+        return None
+
     def _output(self, target: Target, module: Module, rendering: _Rendering) -> Output:
         """Raises MdsError if the text cannot be encoded."""
         text: str | None = None
         data: bytes | Draft
-        if target.entry.kind and _stays_a_draft(target.entry, rendering):
+        if _stays_a_draft(target.entry, rendering):
             data = self._draft(rendering, module.name)
         else:
             text = rendering.text
@@ -143,10 +148,11 @@ class Templates:
 
 
 def _stays_a_draft(entry: Entry, rendering: _Rendering) -> bool:
-    """A host lays a prompt out anew, so a long one need not be held whole until then."""
-    if entry.keeps_saved_form or not rendering.header:
+    """Whether it is a long prompt that its host will lay out anew, with other front matter."""
+    if not (entry.kind and rendering.header) or entry.keeps_saved_form:
         return False
     length = len(rendering.header) + sum(map(len, rendering.pieces))
+    # One that could be over the limit has to be encoded whole, to find out.
     return LONGEST_KEPT < length < limits.TEXT_BYTES // _MOST_BYTES_IN_CHARACTER
 
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping
 from functools import cache
-from itertools import compress, filterfalse
-from operator import is_not
+from itertools import filterfalse
 
 from msgspec.structs import replace
 
@@ -61,7 +60,7 @@ class Comparison:
             folders = self.old.folders
             unplanned = [p for p in unplanned if not self.owner.is_in_other_profile(p, folders)]
         # After a save nearly every file is the very same object, which is the quickest to see.
-        remade = compress(files, map(is_not, files.values(), map(on_disk.get, files)))
+        remade = [path for path, file in files.items() if file is not on_disk.get(path)]
         doubtful = sorted(path for path in remade if files[path] != on_disk.get(path))
         for path in unplanned:
             if old_records[path].settings:

@@ -1,5 +1,6 @@
 """Small steps on the file system, each of which leaves every file whole."""
 
+import errno
 import os
 import stat
 import time
@@ -10,7 +11,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from mdsc import limits, os_path
-from mdsc.tree import FileType, folders_of
+from mdsc.tree import folders_of
 from mdsc.write import lock, manifest
 
 TEMPORARY = ".mdsc-tmp-"
@@ -57,28 +58,27 @@ def inspect(path: str) -> Found | None:
         os.close(descriptor)
 
 
-def type_at(path: str) -> FileType | None:
-    """None if there is surely nothing. What cannot be seen counts as a file, until it is used."""
+def is_link_at(path: str) -> bool | None:
+    """None if there is surely nothing at all. Any other trouble shows when the path is used."""
     try:
-        mode = os.lstat(path).st_mode
+        return stat.S_ISLNK(os.lstat(path).st_mode) or os_path.is_junction(path)
     except FileNotFoundError:
         return None
     except OSError:
-        return FileType.FILE
-    if stat.S_ISLNK(mode) or os_path.is_junction(path):
-        return FileType.LINK
-    return FileType.FOLDER if stat.S_ISDIR(mode) else FileType.FILE
+        return False
 
 
 def make_folder(path: str) -> None:
-    """With those above it. It may exist."""
+    """With those above it. The path has a slash at its end, and the folder may exist."""
     try:
-        os.mkdir(path)  # Usually the folder above is there, and need not be looked for.
-    except FileNotFoundError:
+        with suppress(OSError):  # Usually the folder above is there, and need not be looked for.
+            return os.mkdir(path)
         os.makedirs(path, exist_ok=True)
     except OSError:
-        if not os.path.isdir(path):
-            raise
+        for folder in folders_of(path):
+            if os.path.isfile(folder):
+                raise OSError(errno.ENOTDIR, "a file stands where a folder goes", folder) from None
+        raise
 
 
 def has_entries(folder: str) -> bool:

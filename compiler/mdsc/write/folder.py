@@ -11,7 +11,7 @@ from pathlib import Path
 
 from mdsc import os_path
 from mdsc.diagnostics import Diagnostic, Location
-from mdsc.tree import FileType, folders_of, parent_of
+from mdsc.tree import folders_of, parent_of
 from mdsc.write import disk
 
 
@@ -50,10 +50,10 @@ class OutputFolder:
             return folder
         real_parent = self._real_folder(parent + slash)
         real = real_parent + name
-        found = None if real_parent in self._absent else disk.type_at(real)
-        if found is None:
+        is_link = None if real_parent in self._absent else disk.is_link_at(real)
+        if is_link is None:
             self._absent.add(f"{real}/")
-        elif found is FileType.LINK:
+        elif is_link:
             real = os_path.realpath(real)
             self.linked_folders.add(f"{real.removeprefix(self.prefix)}/")
             return os_path.as_prefix(real)

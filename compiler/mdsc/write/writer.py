@@ -5,7 +5,6 @@ nothing. A journal written beforehand lets the next build recognise the work of 
 """
 
 import os
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,7 +13,7 @@ from msgspec.structs import replace
 
 from mdsc import os_path
 from mdsc.diagnostics import MdsError
-from mdsc.tree import all_folders_of, parent_of
+from mdsc.tree import all_folders_of
 from mdsc.write import disk, lock, manifest, originals, threads
 from mdsc.write.aliases import United, unite
 from mdsc.write.compare import Comparison
@@ -247,23 +246,21 @@ class Writer:
 
     def _stage(self, targets: dict[str, str], plan: WritePlan, files: Files) -> None:
         """Put each file's new bytes in a temporary file beside its real path."""
-        by_folder: dict[str, list[str]] = defaultdict(list)
-        for path, real in targets.items():
-            by_folder[parent_of(real) or "/"].append(path)
+        made: set[str] = set()
 
-        def fill(folder: str) -> None:
-            disk.make_folder(folder)
-            for path in by_folder[folder]:
-                real = targets[path]
-                temporary = disk.temporary_of(real)
-                if path in plan.merged:
-                    like = disk.inspect(real)
-                    disk.create(temporary, plan.merged[path], meant_for=real, like=like)
-                else:
-                    file = files[path]
-                    disk.create(temporary, file.data, meant_for=real, executable=file.executable)
+        def stage(path: str) -> None:
+            real = targets[path]
+            folder, temporary = real[: real.rindex("/") + 1], disk.temporary_of(real)
+            if folder not in made:
+                disk.make_folder(folder)
+                made.add(folder)
+            if path in plan.merged:
+                disk.create(temporary, plan.merged[path], meant_for=real, like=disk.inspect(real))
+            else:
+                file = files[path]
+                disk.create(temporary, file.data, meant_for=real, executable=file.executable)
 
-        threads.for_each(by_folder, fill)
+        threads.for_each(targets, stage)
 
     def _prune(self, paths: Collection[str], old: Manifest) -> None:
         for path in paths:

@@ -56,7 +56,7 @@ def _marketplace(values: Values) -> str:
     return to_json(values["marketplace"])
 
 
-# A host's file names these just as it names a template.
+# Hosts' files, the users' too, know these by names of the same form as the templates'.
 STANDARD_LAYOUTS: dict[str, Callable[[Values], str]] = {
     "markdown.j2": _markdown,
     "toml.j2": _toml,
