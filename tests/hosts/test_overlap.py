@@ -37,6 +37,7 @@ def test_a_host_that_would_not_get_its_own_copy(folder, files, hosts, effect):
         ({SKILL: prompt(), AGENT: FOR_EACH}, "all"),
         ({SKILL: FOR_EACH, COMMAND: FOR_EACH, AGENT: FOR_EACH}, "claude codex copilot"),
         ({SKILL: FOR_EACH}, "claude gemini"),
+        ({SKILL: prompt('@if host.id == "claude":\n\xa0\n@end\nWork.')}, "claude opencode"),
         ({SKILL: prompt(keys="allowed-tools: Read")}, "claude opencode"),
     ],
 )

@@ -220,7 +220,10 @@ def interrupt(event, arguments):
         time.sleep(0.3)
 signal.signal(signal.SIGINT, signal.default_int_handler)
 sys.addaudithook(interrupt)
-main()
+try:
+    main()
+finally:
+    time.sleep(0.6)  # A thread that was left running would make its file now.
 """
 
 
