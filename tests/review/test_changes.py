@@ -214,3 +214,14 @@ def test_a_report_never_replaces_a_file_of_the_project(project, name):
 def test_a_report_replaces_an_earlier_one(project):
     project.write({"out/report.txt": "Earlier.\n"}).mdsc("diff", "-o", "out/report.txt")
     assert project.read("out/report.txt").startswith("No output changes")
+
+
+@pytest.mark.parametrize("end", ["\n", ""])
+def test_an_edit_to_a_long_file_is_shown_with_its_accents(folder, end):
+    config = "outputs: [{from: a.mds, to: a.md}, {copy: b.txt, to: b.txt}]"
+    text = "A line with “curly quotes” in it.\n" * 200 + "Le café est chaud." + end
+    folder.write({"mdsc.yaml": config, "a.mds": text, "b.txt": text}).commit()
+    edited = text.replace("chaud", "glacé")
+    folder.write({"a.mds": edited, "b.txt": edited})
+    assert causes(diff(folder)) == [("a.mds:201", ["a.md"]), ("b.txt:201", ["b.txt"])]
+    assert folder.mdsc("diff").stdout.count("glacé") == 2

@@ -125,12 +125,14 @@ class Traced(str):
             position = self._starts[first]
         for index in range(first, len(self.spans)):
             length, origin = self.spans[index]
-            if max(start, position) >= end:
-                break
             if position < start:
                 length, origin = position + length - start, origin.advanced(start - position)
                 position = start
-            spans.append((min(length, end - position), origin))
+            if position + length >= end:
+                if position < end:
+                    spans.append((end - position, origin))
+                break
+            spans.append((length, origin))
             position += length
         return Traced.of(self[start:end], spans)
 

@@ -15,6 +15,7 @@ from mdsc.review.diff.alignment import Row
 from mdsc.review.diff.change_list import ChangeList
 from mdsc.review.diff.edits import Edits
 from mdsc.review.diff.git import converted_by_git
+from mdsc.review.diff.lines import is_just_its_text
 from mdsc.review.diff.moves import find_renames, made
 from mdsc.review.diff.records import Cause, Change, File, Kind, providers_of, reach
 from mdsc.review.diff.sequences import Gap
@@ -93,7 +94,7 @@ class _Comparison:
         for before, after in differing:
             if _is_binary(before) or _is_binary(after):
                 self._add("binary", after, [], [])
-            elif before.text != after.text:
+            elif not _has_same_text(before, after):
                 self._texts.add(before, after)
                 self.changed_paths.add(after.path)
 
@@ -209,9 +210,7 @@ class _Comparison:
         for before, after in differing:
             if _is_binary(before) or _is_binary(after):
                 continue
-            if _hides_nothing(before.data) and _hides_nothing(after.data):
-                continue
-            if before.text == after.text or _encoding(before.data) != _encoding(after.data):
+            if _has_same_text(before, after) or _encoding(before.data) != _encoding(after.data):
                 suspects.append((before, after))
         tree = self.head.request.tree
         sources = {
@@ -252,16 +251,19 @@ def _is_binary(output: Output) -> bool:
     return output.module is None and ("\0" in output.text or "\ufffd" in output.text)
 
 
+def _has_same_text(before: Output, after: Output) -> bool:
+    """For text files whose bytes differ. Long ones are decoded only if that could tell."""
+    if is_just_its_text(before.data) and is_just_its_text(after.data):
+        return False
+    return before.text == after.text
+
+
 def _readable_lines(output: Output) -> list[str]:
     return [] if _is_binary(output) else alignment.split_lines(output.text)
 
 
 def _mode(output: Output) -> str:
     return "executable" if output.executable else "not executable"
-
-
-def _hides_nothing(data: bytes) -> bool:
-    return b"\r" not in data and not data.startswith(codecs.BOM_UTF8)
 
 
 def _encoding(data: bytes) -> str:

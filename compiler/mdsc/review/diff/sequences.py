@@ -11,12 +11,13 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import compress, count, pairwise
 from operator import ne
-from typing import NamedTuple
+from typing import AnyStr, NamedTuple
 
 _PAIRS_PER_ITEM = 50  # how many possible matches are weighed, for each item of a gap
 
 _Match = tuple[int, int]  # the index of one item in the old sequence, and in the new
-_Chooser = Callable[[Counter[str], Counter[str]], set[str]]  # picks the items to match next
+# It picks the items to match next.
+_Chooser = Callable[[Counter[AnyStr], Counter[AnyStr]], set[AnyStr]]
 
 
 class Gap(NamedTuple):
@@ -35,14 +36,14 @@ class _Run(NamedTuple):
     earlier: _Run | None
 
 
-def gaps(old: Sequence[str], new: Sequence[str]) -> list[Gap]:
+def gaps(old: Sequence[AnyStr], new: Sequence[AnyStr]) -> list[Gap]:
     """The ranges that differ, in order."""
     rounds = (_unique_items, _rarest_items, _rarest_items)
     return list(_gaps(old, new, Gap(0, len(old), 0, len(new)), rounds))
 
 
 def _gaps(
-    old: Sequence[str], new: Sequence[str], within: Gap, rounds: Sequence[_Chooser]
+    old: Sequence[AnyStr], new: Sequence[AnyStr], within: Gap, rounds: Sequence[_Chooser[AnyStr]]
 ) -> Iterator[Gap]:
     gap = _without_equal_ends(old, new, within)
     old_start, old_end, new_start, new_end = gap
@@ -66,7 +67,7 @@ def _gaps(
             yield from _gaps(old, new, part, rounds[1:])
 
 
-def _without_equal_ends(old: Sequence[str], new: Sequence[str], gap: Gap) -> Gap:
+def _without_equal_ends(old: Sequence[AnyStr], new: Sequence[AnyStr], gap: Gap) -> Gap:
     old_start, old_end, new_start, new_end = gap
     head = _equal_start(old[old_start:old_end], new[new_start:new_end])
     old_start, new_start = old_start + head, new_start + head
@@ -74,7 +75,7 @@ def _without_equal_ends(old: Sequence[str], new: Sequence[str], gap: Gap) -> Gap
     return Gap(old_start, old_end - tail, new_start, new_end - tail)
 
 
-def _equal_start(old: Sequence[str], new: Sequence[str]) -> int:
+def _equal_start(old: Sequence[AnyStr], new: Sequence[AnyStr]) -> int:
     """How many items are the same at the start. A long file has many, so this loop runs in C."""
     differences = compress(count(), map(ne, old, new))
     return next(differences, min(len(old), len(new)))
@@ -88,11 +89,11 @@ def _between(matches: Iterable[_Match], within: Gap) -> Iterator[Gap]:
             yield Gap(old_index + 1, next_old, new_index + 1, next_new)
 
 
-def _unique_items(in_old: Counter[str], in_new: Counter[str]) -> set[str]:
+def _unique_items(in_old: Counter[AnyStr], in_new: Counter[AnyStr]) -> set[AnyStr]:
     return {item for item, times in in_old.items() if times == 1 and in_new[item] == 1}
 
 
-def _rarest_items(in_old: Counter[str], in_new: Counter[str]) -> set[str]:
+def _rarest_items(in_old: Counter[AnyStr], in_new: Counter[AnyStr]) -> set[AnyStr]:
     """As many items as can be afforded. Each costs the number of ways in which it could match."""
     allowance = _PAIRS_PER_ITEM * (in_old.total() + in_new.total())
     chosen = set()
@@ -104,10 +105,12 @@ def _rarest_items(in_old: Counter[str], in_new: Counter[str]) -> set[str]:
     return chosen
 
 
-def _longest_run(old: Sequence[str], new: Sequence[str], gap: Gap, items: set[str]) -> list[_Match]:
+def _longest_run(
+    old: Sequence[AnyStr], new: Sequence[AnyStr], gap: Gap, items: set[AnyStr]
+) -> list[_Match]:
     """The most matches of these items that keep their order, by Hunt and Szymanski's method."""
     # Each item's places are tried from the last, so that one old item is not matched twice.
-    new_places: dict[str, list[int]] = defaultdict(list)
+    new_places: dict[AnyStr, list[int]] = defaultdict(list)
     for index in reversed(range(gap.new_start, gap.new_end)):
         if new[index] in items:
             new_places[new[index]].append(index)

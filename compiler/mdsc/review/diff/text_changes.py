@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator
-from functools import cached_property, lru_cache, partial
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import cached_property, partial
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
@@ -13,8 +13,9 @@ from mdsc.review.diff.alignment import LinePair, Row
 from mdsc.review.diff.causes import Causes, OutputRange
 from mdsc.review.diff.change_list import ChangeList, is_gone
 from mdsc.review.diff.edits import Edits
+from mdsc.review.diff.lines import line_gaps, lines_of
 from mdsc.review.diff.records import Cause, Effect, reach
-from mdsc.review.diff.sequences import Gap, gaps
+from mdsc.review.diff.sequences import Gap
 
 _LIST_NUMBER = re.compile(r"^([ \t>]*)\d+(?=[.)][ \t])", re.MULTILINE)
 
@@ -24,7 +25,7 @@ class _Side:
 
     def __init__(self, output: Output, in_base: bool, is_renumbered: bool) -> None:
         self.output, self.in_base = output, in_base
-        self.lines = _lines_of(output)
+        self.lines = lines_of(output)
         # Lines are compared by their keys, so that a new step is no edit to every later one.
         self.keys = self.lines
         if is_renumbered:
@@ -32,7 +33,7 @@ class _Side:
 
     @cached_property
     def _starts(self) -> list[int]:
-        return list(accumulate((len(line) + 1 for line in self.lines), initial=0))
+        return list(accumulate([len(line) + 1 for line in self.lines], initial=0))
 
     def range(self, index: int, start: int, end: int) -> OutputRange:
         """Some columns of a line's key, as a range of the output. It is never empty."""
@@ -72,16 +73,11 @@ class _Versions(NamedTuple):
 
 def _rows(before: Output, after: Output, pairs: list[LinePair], whole_gap: Gap | None) -> list[Row]:
     """Lines get context only if they are all of a gap."""
-    old, new = _lines_of(before), _lines_of(after)
+    old, new = lines_of(before), lines_of(after)
     rows = [alignment.row(old, new, pair) for pair in pairs]
     if whole_gap is None:
         return rows
     return alignment.with_context(old, new, whole_gap, rows)
-
-
-@lru_cache(maxsize=32)
-def _lines_of(output: Output) -> list[str]:
-    return alignment.split_lines(output.text)
 
 
 class _Part(NamedTuple):
@@ -102,7 +98,7 @@ class TextChanges:
     def add(self, before: Output, after: Output) -> None:
         is_renumbered = after.entry.rule.spec.renumber
         old, new = _Side(before, True, is_renumbered), _Side(after, False, is_renumbered)
-        versions, found = _Versions(old, new), gaps(old.keys, new.keys)
+        versions, found = _Versions(old, new), line_gaps(old.keys, new.keys)
         fingerprint = self._causes.fingerprint(before), self._causes.fingerprint(after)
         choices = reach(self._edits.head, after)
         times_seen: Counter[Hashable] = Counter()
@@ -193,7 +189,7 @@ class TextChanges:
         return list(distinct.values()) or causes[:1]
 
 
-def _first_renumbered(old: list[str], new: list[str], found: list[Gap]) -> LinePair | None:
+def _first_renumbered(old: Sequence[str], new: Sequence[str], found: list[Gap]) -> LinePair | None:
     """The first pair of lines that differ outside the gaps, and so only in their numbers."""
     old_start = new_start = 0
     for gap in [*found, Gap(len(old), len(old), len(new), len(new))]:
