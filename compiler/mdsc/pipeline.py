@@ -53,7 +53,7 @@ def build_loaded(config: LoadedConfig, cache: Cache, progress: Progress | None =
     if config.other_hosts and all_miss_something(host_builds):
         other_builds = [build_for(host) for host in config.other_hosts]
     goldens = None
-    if config.goldens and request.checks == "all":
+    if config.goldens and request.checks in ("all", "declared"):
         from mdsc.golden_builds import compare_with_goldens
 
         goldens = compare_with_goldens(config, host_builds, cache)

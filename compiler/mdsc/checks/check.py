@@ -41,10 +41,11 @@ def check(rendered: Rendered, adapted: Adapted, cache: Cache) -> Findings:
     from mdsc.checks.lint import lint
     from mdsc.checks.skill_files import check_skill_files
 
-    lints = lint(rendered, cache) if plan.is_complete else []
-    if plan.config.request.checks == "lints":
+    wanted = plan.config.request.checks
+    lints = lint(rendered, cache) if plan.is_complete and wanted != "declared" else []
+    if wanted == "lints":
         return Findings(lints)
-    if plan.config.request.checks == "skipped":
+    if wanted == "skipped":
         return Findings([*lints, *_skipped(plan.config)])
 
     contents = contents_of(adapted, plan.config.tree, cache)
@@ -64,10 +65,9 @@ def check(rendered: Rendered, adapted: Adapted, cache: Cache) -> Findings:
     if not plan.is_complete:
         # Outputs are missing from the plan, so it proves nothing that a check cannot find them.
         problems = [problem for problem in problems if not code_of(problem).is_absence]
-        return Findings(problems, budgets, guards)
-
-    problems += check_links(rendered, adapted, contents, cache)
-    problems += check_skill_files(rendered, cache)
+    elif wanted == "all":
+        problems += check_links(rendered, adapted, contents, cache)
+        problems += check_skill_files(rendered, cache)
     return Findings(problems, budgets, guards)
 
 

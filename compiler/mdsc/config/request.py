@@ -35,7 +35,8 @@ class BuildRequest(Struct, frozen=True, eq=False):
     manifest: Path | None = None  # in place of the one in `out`
     only: Mapping[str, Collection[str]] = {}  # the providers to write, for some matrices
     # "skipped" is "lints", with a warning that names the checks which did not run.
-    checks: Literal["all", "lints", "skipped", "none"] = "all"
+    # "declared" is the budgets, guards and goldens alone.
+    checks: Literal["all", "declared", "lints", "skipped", "none"] = "all"
     other_inputs: Collection[str] = ()  # real paths that no output may replace, such as `--vars`
     warnings: Collection[Diagnostic] = ()  # about those inputs
     # Either of these two stands in for the project file.

@@ -92,7 +92,9 @@ def review(request: BuildRequest, ref: str | None = None) -> Review:
     project = _project_in(commit, request.tree.root)
     notices, loosened = [*head.notices, *project.notices], list(project.loosened)
     with closing(project.tree) as tree:
-        base = pipeline.build(replace(request, tree=tree), Cache(Loader(tree, cache.loader.syntax)))
+        # Nobody is told of the base's own warnings, so they are not looked for.
+        base_request = replace(request, tree=tree, checks="declared")
+        base = pipeline.build(base_request, Cache(Loader(tree, cache.loader.syntax)))
         differences = compare(base, head)
         if tree.exists(PROJECT_FILE):
             loosened += find_loosenings(base, head)
