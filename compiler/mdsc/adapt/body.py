@@ -25,10 +25,8 @@ class Edit(NamedTuple):
     is_live: bool = False  # The host is meant to act on the replacement.
 
 
-def apply(text: str, edits: Collection[Edit], position: int = 0) -> str:
+def apply(text: str, edits: Iterable[Edit], position: int = 0) -> str:
     """The text from `position` on, edited. Replacements are never scanned again."""
-    if not edits:
-        return text[position:]
     pieces = []
     for edit in without_overlaps(edits, position):
         pieces += [text[position : edit.start], edit.replacement]

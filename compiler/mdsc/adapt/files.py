@@ -152,7 +152,7 @@ def _companions(
 
 def moved_links(output: Output, placement: Placement) -> Iterator[body.Edit]:
     """A Markdown link to another output follows it to where this host keeps it."""
-    if output.module is None or not output.path.endswith(".md"):
+    if not output.path.endswith(".md"):
         return
     real_paths = placement.real_paths
     own_folder = parent_of(real_paths[output.path])

@@ -74,6 +74,8 @@ class HostOutput(Output, frozen=True, eq=False):
 
     @property
     def laid_out_body(self) -> str:
+        if isinstance(self.body_or_length, str):
+            return self.body_or_length
         return self.laid_out_body_bytes.decode()
 
     @property

@@ -219,7 +219,7 @@ def _check_host_paths(host: Host) -> None:
 
 
 def _is_joined(entry: Entry, host: Host) -> bool:
-    kind_format = host.spec.format_for(str(entry.kind))
+    kind_format = host.spec.format_for(entry.kind) if entry.kind else None
     return isinstance(kind_format, RuleFormat) and kind_format.is_joined
 
 
@@ -231,8 +231,7 @@ def check_real_paths(placement: Placement, settings: tuple[Output, ...]) -> list
     for path, target in placement.plan.targets.items():
         if path in placement.real_paths:
             real_path, entry = placement.real_paths[path], target.entry
-            # Many rules may be joined in one file too.
-            if entry.is_standing and _is_joined(entry, placement.host):
+            if _is_joined(entry, placement.host):  # Many rules make one file too.
                 distinct.setdefault(real_path, (real_path, entry))
             else:
                 distinct.setdefault((real_path, entry.rule, entry.source), (real_path, entry))

@@ -180,5 +180,5 @@ def _likeliest_first(missing: str, paths: Collection[str]) -> Iterable[str]:
     """Files of the same name, then those of the same folder, then all."""
     folder, _, name = missing.rpartition("/")
     yield from (path for path in paths if path.rpartition("/")[2] == name)
-    yield from (path for path in paths if path.rpartition("/")[0] == folder)
+    yield from (path for path in paths if parent_of(path) == folder)
     yield from paths

@@ -57,9 +57,8 @@ class Source:
         return bisect_right(self._starts(), offset)
 
     def locate(self, offset: int, length: int = 1) -> Location:
-        starts = self._starts()
-        line = bisect_right(starts, offset)
-        start = starts[line - 1]
+        line = self.line_of(offset)
+        start = self._starts()[line - 1]
         if self._last_line[0] != line:  # many places on one long line share its text
             end = self.text.find("\n", start)
             if end < 0:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from mdsc.diagnostics import Diagnostic, Note
 from mdsc.plan.sources import Entry
-from mdsc.tree import all_folders_of
+from mdsc.tree import all_folders_of, parent_of
 
 
 class _FirstUse(NamedTuple):
@@ -26,7 +26,7 @@ def path_clashes(outputs: Collection[tuple[str, Entry]]) -> Iterator[Diagnostic]
         name = path
         while name and name.casefold() not in uses:
             uses[name.casefold()] = _FirstUse(name, path, entry)
-            name = name.rpartition("/")[0]
+            name = parent_of(name)
         if not name:
             continue
         first = uses[name.casefold()]

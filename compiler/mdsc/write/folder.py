@@ -77,7 +77,7 @@ class OutputFolder:
         return self.inspect_real(real) if real else None
 
     def inspect_real(self, real: str) -> disk.Found | None:
-        if self._absent and f"{parent_of(real)}/" in self._absent:
+        if f"{parent_of(real)}/" in self._absent:
             return None
         return disk.inspect(real)
 
