@@ -209,7 +209,7 @@ import os, signal, sys, threading, time
 from mdsc.cli import main
 helper_has_begun = threading.Event()
 def interrupt(event, arguments):
-    if event != "open" or ".mdsc-tmp-page" not in str(arguments[0]):
+    if event != "open" or not str(arguments[0]).endswith("page.md"):
         return
     if threading.current_thread() is threading.main_thread():
         helper_has_begun.wait()

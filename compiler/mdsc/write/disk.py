@@ -73,7 +73,8 @@ def make_folder(path: str) -> None:
     try:
         with suppress(OSError):  # Usually the folder above is there, and need not be looked for.
             return os.mkdir(path)
-        os.makedirs(path, exist_ok=True)
+        if not os.path.isdir(path):
+            os.makedirs(path, exist_ok=True)
     except OSError:
         for folder in folders_of(path):
             if os.path.isfile(folder):
@@ -142,6 +143,16 @@ def rename(path: str | Path, new_path: str | Path) -> None:
 def remove(path: str) -> None:
     if os.path.lexists(path):
         _insist(lambda: os.unlink(path), path)
+
+
+def remove_all(path: str) -> None:
+    """A folder with all that it holds, or whatever else is there. A link is not followed."""
+    if os.path.isdir(path) and not os_path.islink(path):
+        import shutil
+
+        shutil.rmtree(path)
+    else:
+        remove(path)
 
 
 def _insist(step: Callable[[], None], path: str | Path) -> None:

@@ -77,9 +77,13 @@ class OutputFolder:
         return self.inspect_real(real) if real else None
 
     def inspect_real(self, real: str) -> disk.Found | None:
-        if f"{parent_of(real)}/" in self._absent:
+        if self.is_absent(f"{parent_of(real)}/"):
             return None
         return disk.inspect(real)
+
+    def is_absent(self, real_folder: str) -> bool:
+        """Whether a folder on the way to some file was not there when it was looked up."""
+        return real_folder in self._absent
 
     def remove_empty_folders(self, path: str, spared: Collection[str]) -> None:
         """Remove those above a file that has gone, as far as one of `spared` or a link's end."""

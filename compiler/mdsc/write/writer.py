@@ -22,6 +22,7 @@ from mdsc.write.manifest import DamagedManifestError, Manifest
 from mdsc.write.owner import Owner
 from mdsc.write.records import PlannedFile, Selection, WritePlan
 from mdsc.write.recovery import Recovery
+from mdsc.write.staging import Staging
 
 JOURNAL = ".mdsc-journal.json"
 Files = Mapping[str, PlannedFile]
@@ -200,20 +201,17 @@ class Writer:
         """Remove its temporary files, and save the manifest that includes its finished work."""
         disk.remove(self._scratch)
         journal = self._read_journal()
+        Staging(self._folder, journal.files if journal else ()).discard()
         if journal is None:
             return
-        for path in journal.files:
-            if real := self._folder.real(path):
-                disk.remove(disk.temporary_of(real))
         self._replace(self._real_manifest, manifest.encode(finished))
         self._read_manifest(force=False)
         disk.remove(self._journal)
 
     def _apply(self, comparison: Comparison, files: Files) -> None:
         plan, new, last = comparison.plan, comparison.new, self._last
-        targets = {path: str(self._folder.real(path)) for path in plan.written}
-        if targets:
-            coming = {path: new.files[path] for path in targets if path in new.files}
+        if plan.written:
+            coming = {path: new.files[path] for path in plan.written if path in new.files}
             # Until it is done, a project's hosts are as they were, and its folders as they will be.
             projects = new.projects | comparison.old.projects
             for name, entry in new.projects.items():
@@ -229,38 +227,22 @@ class Writer:
         # A file that stands where a folder is needed has to go first. The rest wait.
         in_the_way = set(plan.removed)
         if in_the_way:
-            in_the_way &= all_folders_of(targets)
+            in_the_way &= all_folders_of(plan.written)
+        staging = Staging(self._folder, plan.written)
         try:
             self._prune(in_the_way, comparison.old)
-            self._stage(targets, plan, files)
+            _stage(staging, plan, files)
             disk.create(self._scratch, manifest_bytes, meant_for=self._real_manifest)
         except BaseException:
-            for path in (*map(disk.temporary_of, targets.values()), self._scratch, self._journal):
-                disk.remove(path)
+            staging.discard()
+            disk.remove(self._scratch)
+            disk.remove(self._journal)
             raise
         self._prune([path for path in plan.removed if path not in in_the_way], comparison.old)
-        threads.for_each(targets.values(), lambda real: disk.rename(disk.temporary_of(real), real))
+        staging.put_in_place()
         disk.rename(self._scratch, self._real_manifest)
         last.manifest_bytes, last.manifest, last.encoder = manifest_bytes, new, encoder
         disk.remove(self._journal)
-
-    def _stage(self, targets: dict[str, str], plan: WritePlan, files: Files) -> None:
-        """Put each file's new bytes in a temporary file beside its real path."""
-        made: set[str] = set()
-
-        def stage(path: str) -> None:
-            real = targets[path]
-            folder, temporary = real[: real.rindex("/") + 1], disk.temporary_of(real)
-            if folder not in made:
-                disk.make_folder(folder)
-                made.add(folder)
-            if path in plan.merged:
-                disk.create(temporary, plan.merged[path], meant_for=real, like=disk.inspect(real))
-            else:
-                file = files[path]
-                disk.create(temporary, file.data, meant_for=real, executable=file.executable)
-
-        threads.for_each(targets, stage)
 
     def _prune(self, paths: Collection[str], old: Manifest) -> None:
         for path in paths:
@@ -288,6 +270,16 @@ class Writer:
             message = f"cannot write this: {error.strerror}"
             hint = "every file is whole; put this right and build again"
             raise WriteError(self._folder.problem(path, "write", message, hint)) from None
+
+
+def _stage(staging: Staging, plan: WritePlan, files: Files) -> None:
+    def stage(path: str) -> None:
+        if path in plan.merged:
+            staging.add_keeping_mode(path, plan.merged[path])
+        else:
+            staging.add(path, files[path].data, executable=files[path].executable)
+
+    threads.for_each(plan.written, stage)
 
 
 def _news_of(found: Manifest) -> dict[str, object]:
