@@ -47,7 +47,12 @@ def is_safe_path(path: str) -> bool:
 
 def are_safe_paths(paths: Collection[str]) -> bool:
     """The same for many at one stroke, since every fault lies in a single name."""
-    return not paths or is_safe_path("/".join(paths))
+    return not paths or is_safe_path(path_of_all_names(paths))
+
+
+def path_of_all_names(paths: Iterable[str]) -> str:
+    """One path that has each name of these paths once. Most names come up many times."""
+    return "/".join(set("/".join(paths).split("/")))
 
 
 def folders_of(path: str) -> Iterator[str]:

@@ -20,7 +20,7 @@ class Choice(NamedTuple):
         return f"{self.matrix}={self.id}"
 
 
-class VariantKey(Struct, frozen=True, dict=True):
+class VariantKey(Struct, frozen=True, dict=True, cache_hash=True):
     """One provider from each of some matrices; or from none."""
 
     choices: tuple[Choice, ...] = ()

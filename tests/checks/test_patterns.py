@@ -7,10 +7,10 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from mdsc.checks.literals import required_words
+from mdsc.literals import required_words
 
 PIECES = r"a b ab A . \. \b \w \n \\ ^ $ | ? * + {2} {0} {,1} { } ] (a|b) (ab|) (?:ab) (?!a) (?<=a)"
-PIECES += r" (a(b|\))) [ab] []a] [^]] [(|] [\]a] (?i) (?i:a) (?x) (?#a) \x61 \141 ( )"
+PIECES += r" (a(b|\))) [ab] []a] [^]] [(|] [\]a] (a|b.) (?P<n>a) (?>a|b) k s i (?i) (?is) (?i:a) (?x) (?#a) \x61 \141 ( )"
 
 
 @settings(max_examples=1500)
@@ -23,8 +23,8 @@ def test_every_match_holds_a_required_word(pieces):
     except (re.error, Warning):
         assume(False)
     words = required_words(expression)
-    for match in regex.finditer("aabbab aba AB Ab bb a.b. a\nb\\a {a} ]a) (|a b"):
-        assert any(word in match[0] for word in words)
+    for match in regex.finditer("aabbab aba AB Ab bb a.b. a\nb\\a {a} ]a) (|a b \u212a\u017f \u0130\u0131 é"):
+        assert words.may_match(match[0])
 
 
 @pytest.mark.parametrize(
@@ -33,9 +33,13 @@ def test_every_match_holds_a_required_word(pieces):
         (r"\b(curl|wget)\b", ("curl", "wget")),
         (r"^ *sudo\.exes?", ("sudo.exe",)),
         (r"DEGRADED \(([^)]+)\)", ("DEGRADED (",)),
-        (r"(?i)curl", ("",)),
-        (r"curl|wget", ("",)),
+        (r"(?i)\bJira\b", ("jira",)),
+        (r"curl|wget -q", ("curl", "wget -q")),
+        (r"\b((add|save)_comment|Jira\w+)", ("_comment", "Jira")),
+        (r"curl|\w+", ("curl", "")),
+        (r"(?i)café", ("",)),
+        (r"(?x) a b", ("",)),
     ],
 )
 def test_the_words_of_ordinary_patterns(expression, words):
-    assert required_words(expression) == words
+    assert required_words(expression).words == words

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from mdsc.config.host_schema import KindFormat
 from mdsc.language.rendering import encode
 from mdsc.render.as_saved import encoded_like
-from mdsc.render.outputs import Draft, Output, text_to_keep
+from mdsc.render.outputs import Output, text_to_keep
 
 if TYPE_CHECKING:
     from mdsc.language.trace import Traced
@@ -65,11 +65,11 @@ class HostOutput(Output, frozen=True, eq=False):
         length = len(data) - len(head)
         return replace(self._holding(text, data), kind_format=kind_format, body_or_length=length)
 
-    def _encoded_pieces_of(self, body: str) -> list[bytes] | None:
-        """A draft's, if the host has left its body alone. Joining is quicker than encoding."""
+    def _encoded_pieces_of(self, body: str) -> tuple[bytes, ...] | None:
+        """The original's, if the host has left its body alone. Joining is quicker than encoding."""
         written = self.neutral
-        if isinstance(written.made_data, Draft) and body == written.text[written.body_start :]:
-            return written.made_data.body_data
+        if isinstance(written.made_data, tuple) and body == written.text[written.body_start :]:
+            return written.made_data[1:]
         return None
 
     @property

@@ -72,6 +72,7 @@ def final_names(plan: Plan, host: Host) -> dict[str, FinalName]:
     name_clashes: set[_Prompt] = set()
     if not host.spec.plugin_manifest:
         project_prefix = plan.config.spec.prefix or ""
+    if plan.sources.plugins and not host.spec.plugin_manifest:
         path_clashes = _between_plugins(prompts, lambda prompt: prompt.name)
         name_clashes = _between_plugins(
             prompts, lambda prompt: prompt.known_as(prompt.declared, prompt.name)

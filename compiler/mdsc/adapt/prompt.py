@@ -14,8 +14,11 @@ from mdsc.diagnostics import Diagnostic, Location, Source, choices
 from mdsc.diagnostics.records import Severity, Topic
 from mdsc.documents import Document, KeyPath
 from mdsc.documents.loose import LooseFrontMatter
+from mdsc.literals import required_words
 from mdsc.render.outputs import Output
 from mdsc.variant_key import HOST_MATRIX
+
+_Matches = dict[str, list[re.Match[str]]]  # by pattern
 
 
 class LeftOut(Exception):
@@ -54,7 +57,9 @@ class Prompt:
         self.text = output.text
         self.body_start = output.body_start
         self.declared: dict[str, Any] = {}  # the front matter
+        self._matches: _Matches = output.read(_no_matches_yet) if self._shares_readings else {}
         if is_lenient:
+            self.loose_header = loose_header_of(output)
             self.declared = dict(self.loose_header.data)
             self.body_start = self.loose_header.body_start
         elif isinstance(self._header.data, dict):
@@ -72,10 +77,6 @@ class Prompt:
         if not isinstance(body, str):
             raise LeftOut(f"it has no text in `{body_key}`", (0, 1), "check `written_for`")
         self.text, self.body_start = body, 0
-
-    @cached_property
-    def loose_header(self) -> LooseFrontMatter:
-        return loose_header_of(self.output)
 
     @cached_property
     def code(self) -> markdown.Code:
@@ -134,9 +135,9 @@ class Prompt:
 
     def find(self, pattern: str) -> list[re.Match[str]]:
         """The matches in the body."""
-        if self._shares_readings:
-            return self.output.read(_matches, pattern, self.body_start)
-        return _matches(self.text, pattern, self.body_start)
+        if pattern not in self._matches:
+            self._matches[pattern] = _matches(self.text, pattern, self.body_start)
+        return self._matches[pattern]
 
     def report(
         self,
@@ -235,4 +236,10 @@ def _read_header(text: str) -> Document:
 
 
 def _matches(text: str, pattern: str, start: int) -> list[re.Match[str]]:
+    if not required_words(pattern).may_match(text):
+        return []
     return list(re.compile(pattern).finditer(text, start))
+
+
+def _no_matches_yet(_text: str) -> _Matches:
+    return {}

@@ -4,9 +4,9 @@ import re
 import warnings
 from functools import cached_property, lru_cache
 
-from mdsc.checks.literals import required_words
 from mdsc.config.keys import ConfigKey
 from mdsc.config.schema import Pattern
+from mdsc.literals import required_words
 
 
 class Matcher:
@@ -35,10 +35,7 @@ class Matcher:
     def is_in(self, text: str) -> bool:
         if self.is_literal:
             return self.spelling in text
-        for word in self._words:
-            if word in text:
-                return _search(self.regex, text)
-        return False
+        return self._words.may_match(text) and _search(self.regex, text)
 
 
 @lru_cache(maxsize=2048)  # Most outputs have the same text for every host.

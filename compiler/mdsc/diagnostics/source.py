@@ -3,6 +3,7 @@
 import os
 import re
 from bisect import bisect_right
+from codecs import BOM_UTF8
 
 from mdsc import limits
 from mdsc.diagnostics.records import Diagnostic, Location, MdsError
@@ -45,7 +46,7 @@ class Source:
             message = "this file is larger than the limit of 10 MiB"
             raise MdsError(Diagnostic("limit", message, Location(name), "split it"))
         try:
-            return cls(name, data.decode("utf-8-sig"))
+            return cls(name, data.removeprefix(BOM_UTF8).decode())
         except UnicodeDecodeError as error:
             whole = cls(name, error.object.decode("utf-8", "replace"))
             offset = len(cls(name, error.object[: error.start].decode()).text)

@@ -39,25 +39,16 @@ def render_pieces(
         pieces = [_checked(module, evaluator, evaluator.call, define, [], define.define)]
     else:
         pieces = _checked(module, evaluator, evaluator.render_each, module.body, module, [])
-    for index, piece in enumerate(pieces):
-        if "\r" in piece:
-            pieces[index] = evaluator.apply(str.replace, piece, "\r", "")
-    if not _ends_well(pieces):
+    text = "".join(pieces)  # One look at the whole is quicker than one at each piece.
+    if "\r" in text:
+        pieces = [evaluator.apply(str.replace, piece, "\r", "") for piece in pieces]
+    ends_well = text[-1:] == "\n" and text[-2:-1] not in WHITESPACE
+    if not ends_well:
         while pieces and is_blank(pieces[-1]):
             pieces.pop()
         if pieces:
             pieces[-1] = evaluator.join([pieces[-1].rstrip(WHITESPACE), "\n"])
     return pieces
-
-
-def _ends_well(pieces: list[str]) -> bool:
-    """Most texts already do, and are spared two copies."""
-    end = ""
-    for piece in reversed(pieces):
-        end = piece[-2:] + end
-        if len(end) > 1:
-            return end[-1] == "\n" and end[-2] not in WHITESPACE
-    return False
 
 
 def render_header(module: Module, evaluator: Evaluator) -> str:
@@ -100,8 +91,7 @@ def encode(text: str, name: str) -> bytes:
     try:
         data = text.encode()
     except UnicodeEncodeError:
-        message = "a variable holds text that is not valid Unicode"
-        raise MdsError(Diagnostic("encoding", message, Location(name))) from None
+        raise not_unicode(name) from None
     if len(data) > limits.TEXT_BYTES:
         message = "this output is larger than the limit of 50 MiB"
         raise MdsError(Diagnostic("limit", message, Location(name)))
@@ -110,6 +100,11 @@ def encode(text: str, name: str) -> bytes:
     # The encoder took room for the worst case and cut it down, which leaves a hole in memory behind
     # each output. With a copy, the next output gets the same room again.
     return bytes(memoryview(data))
+
+
+def not_unicode(name: str) -> MdsError:
+    message = "a variable holds text that is not valid Unicode"
+    return MdsError(Diagnostic("encoding", message, Location(name)))
 
 
 def _checked(module: Module, evaluator: Evaluator, render: Callable[..., T], *arguments: Any) -> T:

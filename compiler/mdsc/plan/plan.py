@@ -20,7 +20,7 @@ from mdsc.plan.outline import Outline, declared_name
 from mdsc.plan.placeholders import check_placeholders, fill_path
 from mdsc.plan.sources import Entry, Sources
 from mdsc.plan.variants import Variant, Variants
-from mdsc.tree import are_safe_paths, inside, is_safe_path, parent_of
+from mdsc.tree import are_safe_paths, inside, is_safe_path, parent_of, path_of_all_names
 from mdsc.variant_key import HOST_MATRIX
 
 if TYPE_CHECKING:
@@ -203,7 +203,7 @@ def _entry_targets(entry: Entry, patterns: list[_Patterns], outline: Outline) ->
 
 def _unportable_paths(targets: dict[str, Target]) -> Iterator[Diagnostic]:
     """One such file keeps everyone on Windows from checking the repository out."""
-    if not os_path.fault_on_windows("/".join(targets)):  # Every fault lies in a single name.
+    if not os_path.fault_on_windows(path_of_all_names(targets)):  # Each lies in a single name.
         return
     for path, target in targets.items():
         if target.entry.rule.spec.publish and (fault := os_path.fault_on_windows(path)):

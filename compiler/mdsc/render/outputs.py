@@ -32,22 +32,6 @@ Readings = dict[Hashable, Any]
 LONGEST_KEPT = 4000
 
 
-class Draft(Struct, frozen=True, gc=False):
-    """A long prompt, in the pieces that it was made of. Most are shared, and so take no memory."""
-
-    header: str
-    body: list[str]
-    body_data: list[bytes]  # the same pieces, encoded
-
-    @property
-    def text(self) -> str:
-        return "".join([self.header, *self.body])
-
-    @property
-    def data(self) -> bytes:
-        return b"".join([self.header.encode(), *self.body_data])
-
-
 class Output(Struct, frozen=True, eq=False, dict=True):
     """One file of the build. If it `failed`, an error says why, and its text is not to be used."""
 
@@ -56,9 +40,10 @@ class Output(Struct, frozen=True, eq=False, dict=True):
     variants: list[Variant]
     module: Module | None = None  # None for a file that is not compiled
     dispatcher: Dispatcher | None = None
-    # What it holds is kept in the forms that take least memory. Read `text` or `data`.
-    made_text: str | None = None  # None for a copy or a long text
-    made_data: bytes | Draft = b""
+    # What it holds is kept in the forms that take least memory. Read `text` or `data`. A tuple
+    # has the front matter and then the pieces of the body, most of which other outputs share.
+    made_text: str | tuple[str, ...] | None = None  # None for a copy or a long text
+    made_data: bytes | tuple[bytes, ...] = b""
     body_start: int = 0  # the offset after the front matter
     messages: list[Message] | None = None  # If there are any, the text is their JSON.
     executable: bool = False
@@ -75,13 +60,17 @@ class Output(Struct, frozen=True, eq=False, dict=True):
 
     @property
     def text(self) -> str:
-        if self.made_text is not None:
-            return self.made_text
+        made = self.made_text
+        if isinstance(made, str):
+            return made
+        if made and isinstance(self.made_data, bytes):  # It is short.
+            return "".join(made)
         return _text_of(self)
 
     @property
     def data(self) -> bytes:
-        return self.made_data if isinstance(self.made_data, bytes) else self.made_data.data
+        made = self.made_data
+        return made if isinstance(made, bytes) else b"".join(made)
 
     def read(self, reader: Callable[[str, *Arguments], Value], *arguments: *Arguments) -> Value:
         """`reader(text, *arguments)`, worked out once. The arguments must be hashable."""
@@ -174,9 +163,9 @@ class Output(Struct, frozen=True, eq=False, dict=True):
 
 @lru_cache(maxsize=64)
 def _text_of(output: Output) -> str:
-    if isinstance(output.made_data, Draft):
-        return output.made_data.text
-    return Source("", output.made_data.decode("utf-8-sig", "replace")).text
+    if output.made_text:
+        return "".join(output.made_text)
+    return Source("", output.data.decode("utf-8-sig", "replace")).text
 
 
 def text_to_keep(text: str) -> str | None:

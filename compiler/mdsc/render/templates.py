@@ -1,5 +1,6 @@
 """Compile a template to the output of one target."""
 
+from functools import cache
 from os.path import commonprefix
 
 from msgspec import Struct
@@ -15,6 +16,7 @@ from mdsc.language.rendering import (
     MessageEvaluator,
     encode,
     messages_as_json,
+    not_unicode,
     render_header,
     render_messages,
     render_pieces,
@@ -23,23 +25,19 @@ from mdsc.plan.plan import Target
 from mdsc.plan.sources import Entry
 from mdsc.plan.variants import Variant
 from mdsc.render.as_saved import header_as_saved
-from mdsc.render.outputs import LONGEST_KEPT, Draft, Output, render_entry_body, text_to_keep
+from mdsc.render.outputs import LONGEST_KEPT, Output, render_entry_body, text_to_keep
 from mdsc.render.providers import STAND_IN, ProviderDefines
 
-_MOST_BYTES_IN_CHARACTER = 4
+# A character takes at most four bytes. A longer text has to be encoded whole, to know its size.
+_SURELY_WITHIN_LIMIT = limits.TEXT_BYTES // 4
 
 
 class _Rendering(Struct, frozen=True, gc=False):
     """What one variant of a source gives."""
 
-    header: str
-    pieces: list[str]
+    pieces: tuple[str, ...]  # The first is the front matter, which may be empty.
     reached: Reached
     messages: list[Message] | None = None
-
-    @property
-    def text(self) -> str:
-        return self.header + "".join(self.pieces)
 
 
 class Templates:
@@ -50,7 +48,7 @@ class Templates:
         self._providers = providers
         self._keeps_text = keeps_text
         self._known_calls: dict[Variant, KnownCalls] = {}
-        self._encoded: dict[str, bytes] = {}  # the pieces of drafts
+        self._encode_piece = cache(str.encode)
 
     def compile(self, target: Target, module: Module) -> Output:
         """Render each of a target's variants. They must all give the same text."""
@@ -75,9 +73,10 @@ class Templates:
         for rendering in renderings:
             reached.update(rendering.reached)
         output = replace(output, reached=reached, made_from=self._modules_behind(module, reached))
+        first_text = output.text
         for variant, rendering in zip(target.variants[1:], renderings[1:], strict=True):
-            text = rendering.text
-            if text != output.text:
+            text = "".join(rendering.pieces)
+            if text != first_text:
                 difference = _not_neutral(output, variant, text)
                 return replace(output, failed=True, diagnostics=(difference,))
         return output
@@ -87,12 +86,15 @@ class Templates:
         if module.has_messages and not spec.define:
             collector = MessageEvaluator(variant.variables, self._providers)
             messages = render_messages(module, collector)
-            return _Rendering("", [messages_as_json(messages)], collector.reached, messages)
-        evaluator = Evaluator(variant.variables, self._providers, self._calls_known_to(variant))
+            return _Rendering(("", messages_as_json(messages)), collector.reached, messages)
+        known_calls = self._known_calls.get(variant)
+        if known_calls is None:  # This output may be its only one, and noting calls takes time.
+            self._known_calls[variant] = {}
+        evaluator = Evaluator(variant.variables, self._providers, known_calls)
         if spec.define or spec.renumber:
-            pieces = [render_entry_body(entry, module, evaluator)]
+            body = [render_entry_body(entry, module, evaluator)]
         else:
-            pieces = render_pieces(module, evaluator)
+            body = render_pieces(module, evaluator)
         header = None
         if spec.define:
             header = ""
@@ -100,25 +102,22 @@ class Templates:
             header = header_as_saved(module)
         if header is None:
             header = render_header(module, evaluator)
-        return _Rendering(header, pieces, evaluator.reached)
-
-    def _calls_known_to(self, variant: Variant) -> KnownCalls | None:
-        """None for a variant's first output, which may be its only one. Noting calls takes time."""
-        if variant in self._known_calls:
-            return self._known_calls[variant]
-        self._known_calls[variant] = {}
-        return None
+        return _Rendering((header, *body), evaluator.reached)
 
     def _output(self, target: Target, module: Module, rendering: _Rendering) -> Output:
         """Raises MdsError if the text cannot be encoded."""
-        text: str | None = None
-        data: bytes | Draft
-        if _stays_a_draft(target.entry, rendering):
-            data = self._draft(rendering, module.name)
+        pieces = rendering.pieces
+        length = sum(map(len, pieces))
+        text: str | tuple[str, ...] | None = pieces
+        data: bytes | tuple[bytes, ...]
+        if length <= LONGEST_KEPT and not self._keeps_text:
+            data = b"".join(self._encoded(pieces, module.name))
+        elif _will_be_laid_out(target.entry, rendering) and length < _SURELY_WITHIN_LIMIT:
+            data = self._encoded(pieces, module.name)
         else:
-            text = rendering.text
-            data = encode(text, module.name)
-            text = text if self._keeps_text else text_to_keep(text)
+            whole = "".join(pieces)
+            data = encode(whole, module.name)
+            text = whole if self._keeps_text else text_to_keep(whole)
         return Output(
             target.path,
             target.entry,
@@ -127,18 +126,17 @@ class Templates:
             self._providers,
             made_text=text,
             made_data=data,
-            body_start=len(rendering.header),
+            body_start=len(pieces[0]),
             messages=rendering.messages,
             reached=rendering.reached,
             made_from=self._modules_behind(module, rendering.reached),
         )
 
-    def _draft(self, rendering: _Rendering, name: str) -> Draft:
-        header, pieces, encoded = rendering.header, rendering.pieces, self._encoded
-        for piece in (header, *pieces):
-            if piece not in encoded:
-                encoded[piece] = encode(piece, name)
-        return Draft(header, pieces, [encoded[piece] for piece in pieces])
+    def _encoded(self, pieces: tuple[str, ...], name: str) -> tuple[bytes, ...]:
+        try:
+            return tuple(map(self._encode_piece, pieces))
+        except UnicodeEncodeError:
+            raise not_unicode(name) from None
 
     def _modules_behind(self, module: Module, reached: Reached) -> tuple[Module, ...]:
         modules = [module]
@@ -147,13 +145,9 @@ class Templates:
         return tuple(modules)
 
 
-def _stays_a_draft(entry: Entry, rendering: _Rendering) -> bool:
-    """Whether it is a long prompt that its host will lay out anew, with other front matter."""
-    if not (entry.kind and rendering.header) or entry.keeps_saved_form:
-        return False
-    length = len(rendering.header) + sum(map(len, rendering.pieces))
-    # One that could be over the limit has to be encoded whole, to find out.
-    return LONGEST_KEPT < length < limits.TEXT_BYTES // _MOST_BYTES_IN_CHARACTER
+def _will_be_laid_out(entry: Entry, rendering: _Rendering) -> bool:
+    """Whether it is a prompt that its host will lay out anew, with other front matter."""
+    return bool(entry.kind and rendering.pieces[0]) and not entry.keeps_saved_form
 
 
 def _has_stand_ins(variant: Variant, rendering: _Rendering) -> bool:

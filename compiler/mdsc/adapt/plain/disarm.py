@@ -12,6 +12,7 @@ from mdsc.adapt.body import Edit
 from mdsc.adapt.prompt import Prompt
 from mdsc.config.host_schema import ReservedText
 from mdsc.diagnostics.records import Topic
+from mdsc.literals import required_words
 
 
 class _Placed(NamedTuple):
@@ -51,6 +52,8 @@ class EditedBody:
 
     def _unmeant(self, reserved: ReservedText) -> Iterator[re.Match[str]]:
         """Matches may overlap, since disarming one can uncover the next."""
+        if not required_words(reserved.match).may_match(self.text):
+            return
         pattern = re.compile(reserved.match)
         position = 0
         while position < len(self.text) and (match := pattern.search(self.text, position)):

@@ -40,7 +40,7 @@ class Translator:
 
     def matches_of(self, meaning: Meaning) -> list[Match]:
         matches = self.prompt.find(meaning.match)
-        if meaning.in_code:
+        if meaning.in_code or not matches:
             return matches
         return [match for match in matches if not self.prompt.code.holds(match.start())]
 
