@@ -1,3 +1,3 @@
-from mdsc.cli import main
+from mdsc.cli import run
 
-main()
+run()

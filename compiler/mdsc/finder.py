@@ -6,7 +6,6 @@ name that it was reached by.
 
 import posixpath
 from collections.abc import Callable, Collection
-from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -22,7 +21,7 @@ _MOST_LINKED_FOLDERS = 10_000
 _Test = Callable[[str], object]
 
 
-class BadLink(NamedTuple):
+class BadLink(Struct, frozen=True, order=True):
     """A symbolic link that cannot be followed."""
 
     name: str
@@ -38,7 +37,7 @@ class Found(Struct):
     ignored: list[str] = []  # the matches that were passed over, and folders that might hold some
 
 
-class _Search(NamedTuple):
+class _Search(Struct, frozen=True):
     """What one search looks for."""
 
     start: str
@@ -49,7 +48,7 @@ class _Search(NamedTuple):
     skips_litter: bool = True
 
 
-class _Folder(NamedTuple):
+class _Folder(Struct, frozen=True):
     """A folder that a search has yet to list."""
 
     name: str

@@ -9,7 +9,8 @@ import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 from itertools import groupby
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from mdsc.tree import Tree, folders_of, parent_of
 
@@ -35,7 +36,7 @@ __pycache__/
 """
 
 
-class _Line(NamedTuple):
+class _Line(Struct, frozen=True):
     """One line of an ignore file."""
 
     glob: str

@@ -33,10 +33,10 @@ class RequiredWords(Struct, frozen=True):
         if self.ignores_case:
             if any(letter in text for letter in _LIKE_ASCII_LETTERS):
                 return True
-            text = text.encode("ascii", "replace").decode().lower()  # ASCII is lowered far faster.
+            text = text.encode("ascii", "replace").decode().lower()  # ASCII is far quicker.
         for word in self.words:
-            # One character is found twenty times as fast as a short word.
-            if word[:1] in text and word[-1:] in text and word in text:
+            has_its_ends = word[:1] in text and word[-1:] in text  # This is twenty times as fast.
+            if has_its_ends and word in text:
                 return True
         return False
 

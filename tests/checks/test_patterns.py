@@ -23,7 +23,9 @@ def test_every_match_holds_a_required_word(pieces):
     except (re.error, Warning):
         assume(False)
     words = required_words(expression)
-    for match in regex.finditer("aabbab aba AB Ab bb a.b. a\nb\\a {a} ]a) (|a b \u212a\u017f \u0130\u0131 é"):
+    for match in regex.finditer(
+        "aabbab aba AB Ab bb a.b. a\nb\\a {a} ]a) (|a b \u212a\u017f \u0130\u0131 é"
+    ):
         assert words.may_match(match[0])
 
 

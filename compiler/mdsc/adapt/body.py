@@ -3,7 +3,8 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import islice
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from mdsc import limits
 from mdsc.adapt.prompt import Prompt
@@ -16,7 +17,7 @@ _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", 
 _LIKE_FIRST_ARGUMENT = re.compile(r"(?<!\\)\$[01](?!\w|[.,]\d)")
 
 
-class Edit(NamedTuple):
+class Edit(Struct, frozen=True, order=True):
     """A range of an output's text, and what replaces it."""
 
     start: int

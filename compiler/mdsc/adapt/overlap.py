@@ -9,8 +9,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import permutations
-from typing import Any, NamedTuple
+from typing import Any
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from mdsc.adapt.adapt import Adapted
@@ -27,7 +28,7 @@ _EXAMPLES = 3
 _SHARED = OtherFolder(takes="other", remedy="make their text the same for both")
 
 
-class Copy(NamedTuple):
+class Copy(Struct, frozen=True):
     """One prompt, as it is built for one host."""
 
     file: Output

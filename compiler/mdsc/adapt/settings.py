@@ -2,8 +2,9 @@
 
 import posixpath
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from mdsc.adapt.host_output import HostOutput
@@ -20,7 +21,7 @@ from mdsc.plan.sources import Entry, Plugin
 from mdsc.render.outputs import Output
 
 
-class HostSettings(NamedTuple):
+class HostSettings(Struct, frozen=True):
     """The files that come from the project file, and not from a source."""
 
     outputs: dict[str, Output]  # by real path
@@ -28,7 +29,7 @@ class HostSettings(NamedTuple):
     diagnostics: list[Diagnostic]
 
 
-class _Request(NamedTuple):
+class _Request(Struct, frozen=True):
     """A file to make, the values for its layout, and the key that it comes from."""
 
     file: Settings

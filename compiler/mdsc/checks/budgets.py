@@ -3,7 +3,6 @@
 import heapq
 from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -35,7 +34,7 @@ HEAVIEST_SHOWN = 5
 _CODES = ScopeCodes(empty="budget-empty", invalid="budget-invalid")
 
 
-class _Term(NamedTuple):
+class _Term(Struct, frozen=True):
     """Part of a sum: all of these paths, or only the largest few."""
 
     paths: list[str]

@@ -11,7 +11,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from mdsc.adapt.adapt import Adapted
 from mdsc.adapt.host_output import HostOutput
@@ -30,7 +33,7 @@ if TYPE_CHECKING:
 _MAY_HIDE_TEXT = re.compile(r"\\|''|\n[ \t]")  # An escape, or a value that goes on to another line.
 
 
-class Found(NamedTuple):
+class Found(Struct, frozen=True):
     """A match in a passage. `offset` is where the text that was searched starts in it."""
 
     passage: Passage
@@ -42,7 +45,7 @@ class Found(NamedTuple):
         return self.offset + start, self.offset + end
 
 
-class _Stored(NamedTuple):
+class _Stored(Struct, frozen=True):
     """Data as its file spells it, for patterns such as `"role": "system"` that name a key."""
 
     passage: Passage
@@ -58,7 +61,7 @@ class _Stored(NamedTuple):
                 yield Found(self.passage, match)
 
 
-class _Parts(NamedTuple):
+class _Parts(Struct, frozen=True):
     """A file, taken apart."""
 
     prose: list[Passage]
@@ -140,10 +143,10 @@ class Contents:
         parts = _parts_as_written(output)
         if file is output:
             return parts
-        return parts._replace(reworded=_reworded(file, file.text))
+        return replace(parts, reworded=_reworded(file, file.text))
 
 
-class ContentsByPath(NamedTuple):
+class ContentsByPath(Struct, frozen=True):
     """All that one host's checks can read."""
 
     outputs: dict[str, Contents]  # by host-neutral path

@@ -4,7 +4,9 @@ import json
 import posixpath
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from mdsc.diagnostics import MdsError, Source
 from mdsc.documents import read_yaml
@@ -13,7 +15,7 @@ from mdsc.documents.loose import LooseFrontMatter
 _COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
 
 
-class Decoded(NamedTuple):
+class Decoded(Struct, frozen=True):
     """The value of a file of data, and all the keys and strings in it, at any depth."""
 
     data: Any

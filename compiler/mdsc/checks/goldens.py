@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from functools import cached_property
-from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -27,7 +26,7 @@ from mdsc.render.render import Rendered
 from mdsc.tree import GOLDENS_FOLDER, Tree
 
 
-class HostFiles(NamedTuple):
+class HostFiles(Struct, frozen=True):
     """What was made for one host."""
 
     rendered: Rendered

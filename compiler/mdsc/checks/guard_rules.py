@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from mdsc.checks.patterns import Matcher
 from mdsc.config.keys import ConfigKey, Declared
@@ -11,7 +13,7 @@ from mdsc.config.schema import FromData, Guard, Pattern, Patterns, Regex, Regist
 from mdsc.diagnostics import Diagnostic, suggest
 
 
-class Capture(NamedTuple):
+class Capture(Struct, frozen=True):
     """What a match of a registry's regular expression captured."""
 
     text: str

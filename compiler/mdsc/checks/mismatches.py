@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from os.path import commonprefix
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -25,7 +25,7 @@ _MESSAGES = {
 }
 
 
-class Piece(NamedTuple):
+class Piece(Struct, frozen=True):
     """Text of an output that a golden holds: all of it, or one line."""
 
     passage: Passage

@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from mdsc import globs, markdown
 from mdsc.checks.contents import Contents, ContentsByPath, Found
 from mdsc.checks.passages import Passage
@@ -16,7 +18,7 @@ from mdsc.plan.variants import Variant
 from mdsc.render.render import Rendered
 
 
-class ScopeCodes(NamedTuple):
+class ScopeCodes(Struct, frozen=True):
     """The codes by which one kind of check reports a scope that is empty, or wrongly written."""
 
     empty: str
@@ -42,7 +44,7 @@ class Excerpt(NamedTuple):
         return self.passage.text[self.start : self.end]
 
 
-class Sections(NamedTuple):
+class Sections(Struct, frozen=True):
     """The sections of one title in a file. They are searched in the same way as its contents."""
 
     excerpts: list[Excerpt]

@@ -4,6 +4,7 @@ import gc
 import importlib
 import os
 import sys
+from contextlib import suppress
 from typing import Any
 
 import click
@@ -68,6 +69,7 @@ def cli() -> None:
 
 
 def main() -> None:
+    """Run a command, and raise SystemExit."""
     # A build keeps nearly all that it allocates, so looking for garbage would find none. The
     # command ends soon anyway; `watch`, which does not, collects between builds.
     gc.disable()
@@ -77,13 +79,18 @@ def main() -> None:
         use_utf8()
         # Windows would otherwise run a `git.exe` that lies in the current folder.
         os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
+    # On Windows click would expand `*` and `$NAME` in every argument, even a quoted one.
+    cli(windows_expand_args=False)
+
+
+def run() -> None:
+    """The program. It ends at once, where Python would first free a whole build, piece by piece."""
     try:
-        # On Windows click would expand `*` and `$NAME` in every argument, even a quoted one.
-        cli(windows_expand_args=False)
+        main()
     except SystemExit as ending:
-        # Its traceback holds the whole build, which takes time to free. This cycle leaks it on
-        # purpose: nothing collects cycles once they are frozen, and the process is ending.
-        ending.__dict__["itself"] = ending
-        raise
-    finally:
-        gc.freeze()  # This spares the collection that Python makes on the way out.
+        if not isinstance(ending.code, int):
+            raise
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            with suppress(OSError, ValueError):  # A write that failed has been reported.
+                stream.flush()
+        os._exit(ending.code)

@@ -5,12 +5,14 @@ The rest of the compiler asks this table, and never looks at how a code is spelt
 """
 
 from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from mdsc.diagnostics.records import Diagnostic
 
 
-class Code(NamedTuple):
+class Code(Struct, frozen=True):
     """`blocks` is what an error with this code stops. A warning stops nothing."""
 
     severity: Literal["error", "warning", "either"] = "error"

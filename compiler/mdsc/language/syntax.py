@@ -4,7 +4,9 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Hashable, Sequence
 from functools import cached_property
 from operator import attrgetter
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
+
+from msgspec import Struct
 
 from mdsc.diagnostics import Diagnostic, Source
 from mdsc.documents.loose import LooseFrontMatter
@@ -17,7 +19,7 @@ SpanT = TypeVar("SpanT", bound=Span)
 _START = attrgetter("start")
 
 
-class PlainFile(NamedTuple):
+class PlainFile(Struct, frozen=True):
     """What is kept of a file that is literal text, and no template."""
 
     data: bytes  # as it was saved

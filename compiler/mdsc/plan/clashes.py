@@ -1,14 +1,15 @@
 """Outputs whose paths cannot both exist."""
 
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from mdsc.diagnostics import Diagnostic, Note
 from mdsc.plan.sources import Entry
 from mdsc.tree import all_folders_of, parent_of
 
 
-class _FirstUse(NamedTuple):
+class _FirstUse(Struct, frozen=True):
     """The first output whose path is a name, or lies below it."""
 
     spelling: str

@@ -80,10 +80,18 @@ def _fence_lengths(lines: list[str]) -> dict[int, int]:
     Indents and list markers are taken away first, since an inserted value leaves the later lines
     of a step's fence at the margin, and they are still meant as code.
     """
-    if not any("```" in line or "~~~" in line for line in lines):
+    marked = [index for index, line in enumerate(lines) if "```" in line or "~~~" in line]
+    if not marked:
         return {}
-    flat = "\n".join(_CONTAINERS.sub("", line) for line in lines) + "\n"
-    return {fence.line: flat.count("\n", fence.start, fence.end) for fence in markdown.fences(flat)}
+    # No other line can then start or end a fence, so the parser gets only these, and a last one.
+    flat = "".join(_CONTAINERS.sub("", lines[index]) + "\n" for index in marked) + "end\n"
+    marked.append(len(lines) - 1)
+    lengths = {}
+    for fence in markdown.fences(flat):
+        count = flat.count("\n", fence.start, fence.end)
+        first, last = marked[fence.line], marked[fence.line + count - 1]
+        lengths[first] = last - first + 1
+    return lengths
 
 
 def _item_lines(

@@ -4,7 +4,8 @@ import os
 import time
 from collections.abc import Callable, Collection, Generator, Iterator
 from contextlib import closing
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from mdsc import os_path
 from mdsc.diagnostics import Diagnostic, MdsError
@@ -83,7 +84,7 @@ def _git_is_busy(folders: Collection[str]) -> bool:
     return False
 
 
-class _FileState(NamedTuple):
+class _FileState(Struct, frozen=True):
     """A file's size, and enough else to notice any change to it."""
 
     size: int

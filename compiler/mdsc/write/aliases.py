@@ -7,8 +7,8 @@ is written once, and goes only with the last of those hosts.
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import reduce
-from typing import NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from mdsc.diagnostics import Diagnostic, count
@@ -18,7 +18,7 @@ from mdsc.write.manifest import Manifest, Record
 from mdsc.write.records import PlannedFile
 
 
-class United(NamedTuple):
+class United(Struct, frozen=True):
     """A manifest and a plan in which no two paths are one file."""
 
     old: Manifest

@@ -1,7 +1,5 @@
 """Put a project's part into a file that it shares with people: settings, or instructions."""
 
-from typing import NamedTuple
-
 from msgspec import Struct
 
 from mdsc.diagnostics import Diagnostic, Location
@@ -11,7 +9,7 @@ from mdsc.write.manifest import Claim
 from mdsc.write.records import Block, PlannedFile, Selection
 
 
-class SharedPath(NamedTuple):
+class SharedPath(Struct, frozen=True):
     """A shared file as it is on disk, and what the manifest says of it."""
 
     name: str

@@ -1,6 +1,6 @@
 """The host that a source was written for."""
 
-from typing import NamedTuple
+from msgspec import Struct
 
 from mdsc.adapt.plain.names import older_path
 from mdsc.adapt.prompt import Prompt
@@ -10,7 +10,7 @@ from mdsc.config.loaded import LoadedConfig
 from mdsc.plan.sources import Entry
 
 
-class Dialect(NamedTuple):
+class Dialect(Struct, frozen=True):
     """A source's own host, and the form that a prompt of its kind has there."""
 
     host: Host

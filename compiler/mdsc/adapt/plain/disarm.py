@@ -4,7 +4,8 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from mdsc import markdown
 from mdsc.adapt import body
@@ -15,7 +16,7 @@ from mdsc.diagnostics.records import Topic
 from mdsc.literals import required_words
 
 
-class _Placed(NamedTuple):
+class _Placed(Struct, frozen=True):
     """An edit, and where its replacement is in the edited text."""
 
     start: int

@@ -6,7 +6,9 @@ Where the two hosts' tools do not match, the prompt gets fewer of them, with a w
 import re
 from collections.abc import Collection
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from mdsc.adapt.plain.dialect import Dialect
 from mdsc.adapt.prompt import LeftOut, Prompt
@@ -21,7 +23,7 @@ from mdsc.language.front_matter_slips import unread_key
 _EVERY_TOOL = "*"
 
 
-class Limits(NamedTuple):
+class Limits(Struct, frozen=True):
     """What a source permits, by the tools' neutral names."""
 
     # Each name in the source's list, with the tools that it grants. None if there is no list.
@@ -30,7 +32,7 @@ class Limits(NamedTuple):
     key: str  # where the source says so
 
 
-class ToolKeys(NamedTuple):
+class ToolKeys(Struct, frozen=True):
     """How a host is told of those limits."""
 
     neutral: dict[str, Any]  # `tools` and `disallowedTools`, which are yet to be translated
