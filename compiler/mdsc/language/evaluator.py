@@ -65,15 +65,27 @@ class Evaluator:
         """The pieces of a body's text.
 
         Callers `join` them. A method that did both would make every block take more of the stack.
+        Nearly all nodes are text or inserts, and are spared a call.
         """
         texts = []
         size = 0
         for node in body:
-            if type(node) is Text:  # most nodes are; a call for each would slow every build
+            if type(node) is Text:
                 texts.append(node.text)
                 continue
             try:
-                text = node.render(self, module, slots)
+                if type(node) is Insert:
+                    if node.slot is not None:
+                        text = slots[node.slot]
+                    # Inside another call, a fixed one could recurse, or see another provider.
+                    elif node.fixed_call and self.known_calls is not None and not self.active:
+                        text = self._recall(node, node.fixed_call, module)
+                    else:
+                        text = node.expression.evaluate(self, module, slots)
+                    if type(text) is not str:
+                        text = node.text_of(text)
+                else:
+                    text = node.render(self, module, slots)
                 size += len(text)
                 if size > TEXT_BYTES:
                     raise too_large()
@@ -82,7 +94,7 @@ class Evaluator:
                 self.report(problem, node)
         return texts
 
-    def recall(self, insert: Insert, call: FixedCall, module: Module) -> str:
+    def _recall(self, insert: Insert, call: FixedCall, module: Module) -> str:
         """The text of a call, which need not be made again if another output has made it."""
         assert self.known_calls is not None
         names = module.aliases if call.is_qualified else module.functions
@@ -106,7 +118,7 @@ class Evaluator:
         outer, steps = self.reached, self.steps
         self.reached = Reached()
         try:
-            text = insert.text_of(insert.expression.evaluate(self, module, []))
+            text = insert.render(self, module, [])
             return KnownCall(text, self.reached, self.steps - steps)
         finally:
             self.reached = outer

@@ -139,20 +139,26 @@ class Call(Expression):
         return self.arguments
 
     def evaluate(self, evaluator: Evaluator, module: Module, slots: Slots) -> Any:
-        values = []
-        for argument in self.arguments:
-            values.append(argument.evaluate(evaluator, module, slots))
         if self.name in module.functions:
-            return evaluator.call(module.functions[self.name], values, self)
-        builtin, apply = BUILTINS[self.name], evaluator.apply
+            arguments = []
+            for argument in self.arguments:
+                arguments.append(argument.evaluate(evaluator, module, slots))
+            return evaluator.call(module.functions[self.name], arguments, self)
+
+        builtin = BUILTINS[self.name]
+        subject = self.arguments[0].evaluate(evaluator, module, slots)
+        values = None  # Most take one argument, which is far quicker to test and to pass by itself.
+        if len(self.arguments) > 1:
+            values = [subject]
+            for argument in self.arguments[1:]:
+                values.append(argument.evaluate(evaluator, module, slots))
         try:
-            # Most take one argument, which is far quicker to test and to pass by itself.
-            if len(values) == 1 and isinstance(values[0], builtin.types[0]):
-                result = apply(builtin.function, values[0])
-            elif all(map(isinstance, values, builtin.types)):
-                result = apply(builtin.function, *values)
+            if values is None and isinstance(subject, builtin.types[0]):
+                result = evaluator.apply(builtin.function, subject)
+            elif values and all(map(isinstance, values, builtin.types)):
+                result = evaluator.apply(builtin.function, *values)
             else:
-                raise builtin.wrong_argument(self.name, values)
+                raise builtin.wrong_argument(self.name, values or [subject])
             if isinstance(result, str) and len(result) > limits.TEXT_BYTES:
                 raise too_large()
         except EvalError as error:

@@ -75,11 +75,11 @@ class Loader:
         """
         for name in names:
             self.syntax.pop(name, None)
+        edited = set(names)
         stale: set[Module] = set()
         for name, module in list(self.modules.items()):  # imports come before their importers
-            changed = any(file in names for file in module.files)
-            failed = any(problem.severity == "error" for problem in module.diagnostics)
-            if changed or failed or not stale.isdisjoint(module.imports):
+            is_reached = not (edited.isdisjoint(module.files) and stale.isdisjoint(module.imports))
+            if is_reached or (module.diagnostics and _has_error(module)):
                 stale.add(self.modules.pop(name))
         return stale
 
@@ -178,6 +178,10 @@ class Loader:
     def _unreadable(self, name: str, error: OSError, place: Location | None) -> Diagnostic:
         message = f"cannot read {posixpath.normpath(name)}: {error.strerror}"
         return Diagnostic("import", message, place, self.tree.suggest(name))
+
+
+def _has_error(module: Module) -> bool:
+    return any(problem.severity == "error" for problem in module.diagnostics)
 
 
 def _too_deep(node: Node) -> MdsError:

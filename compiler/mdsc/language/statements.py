@@ -66,14 +66,7 @@ class Insert(Statement):
         return (self.expression,)
 
     def render(self, evaluator: Evaluator, module: Module, slots: Slots) -> str:
-        if self.slot is not None:
-            value = slots[self.slot]
-        # Inside another call, a fixed one could be a recursion, or see another provider.
-        elif self.fixed_call and evaluator.known_calls is not None and not evaluator.active:
-            return evaluator.recall(self, self.fixed_call, module)
-        else:
-            value = self.expression.evaluate(evaluator, module, slots)
-        return value if isinstance(value, str) else self.text_of(value)
+        return self.text_of(self.expression.evaluate(evaluator, module, slots))
 
     def text_of(self, value: Any) -> str:
         if type(value) is int and abs(value) < _SURELY_SHORT:
