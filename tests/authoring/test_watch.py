@@ -98,6 +98,17 @@ def test_outputs_that_others_change_are_treated_as_by_build(folder, watcher):
     assert len(watcher.report()["written"]) == 7
 
 
+@pytest.mark.parametrize("pages", [1, 300])
+def test_it_sees_into_the_folders_that_its_first_build_made(folder, pages):
+    folder.write({f"pages/p{number}.mds": "Text\n" for number in range(pages)})
+    folder.write({"mdsc.yaml": "outputs: [{from: pages/*.mds, to: 'all/{name}/in/page.md'}]"})
+    with watching(folder, "--format=json") as watcher:
+        assert len(watcher.report()["written"]) == pages
+        time.sleep(0.3)
+        (folder / "dist/all/p0/in/page.md").unlink()
+        assert watcher.report()["written"] == ["all/p0/in/page.md"]
+
+
 def test_a_folder_with_variables_and_outputs_elsewhere(folder):
     folder.write({"src/a.mds": "{{x}}", "vars.yaml": "x: 1"})
     with watching(folder, "src", "-o", "out", "--vars=vars.yaml", "--format=json") as watcher:

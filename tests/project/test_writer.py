@@ -159,6 +159,24 @@ def test_the_next_build_finishes_a_killed_one_even_after_an_edit(project, steps)
     assert built(project) == {"agent.md": "2\n"} | {n: t for n, t in BUILT.items() if "post" in n}
 
 
+@pytest.mark.parametrize("then", ["build", "clean"])
+@pytest.mark.parametrize("steps", range(5))
+def test_a_killed_first_build_leaves_nothing_that_the_next_command_keeps(folder, steps, then):
+    declare(folder).run(sys.executable, "-c", KILLED_BUILD, "build", steps, status=KILLED)
+    folder.mdsc(then)
+    assert built(folder) == (BUILT if then == "build" else {})
+    assert {path.name for path in folder.path.rglob(".mdsc-*")} <= {".mdsc-manifest.json"}
+
+
+@posix_only
+def test_new_folders_are_not_made_through_a_link(folder):
+    declare(folder).write({"elsewhere/mine.md": "Mine.", "dist/note.md": "Mine too."})
+    (folder / "dist/.mdsc-new").symlink_to("../elsewhere")
+    folder.mdsc("build")
+    assert built(folder) == BUILT | {"note.md": "Mine too."}
+    assert folder.files("elsewhere") == {"mine.md": "Mine."}
+
+
 def test_builds_at_once_leave_one_whole_result(folder):
     declare(folder, {f"ops/n{number}.mds": "{{v}}" for number in range(100)})
     commands = [["mdsc", "build", "--set", f"v={number}"] for number in range(4)]

@@ -93,7 +93,7 @@ class Writer:
 
         With `keep_edited`, an edited file stays, and is no longer this project's.
         """
-        if not any(map(os.path.lexists, (self._real_manifest, self._journal))):
+        if not any(map(os.path.lexists, (self._real_manifest, self._journal, self._scratch))):
             return WritePlan()
         with self._explaining_errors(), self._locked():
             comparison = self._compare({}, replace(selection, spares_originals=True), force)
