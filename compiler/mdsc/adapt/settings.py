@@ -113,6 +113,6 @@ def _make_file(
             data = merge(SettingsFile(path, earlier.data).data, data)
         text = SettingsFile(path, b"").saying(data).decode() or to_json(data)
     entry = Entry(Declared(OutputRule(), request.key), request.key.file)
-    variants = placement.plan.variants.expand([], None, request.key)
+    variants = tuple(placement.plan.variants.expand([], None, request.key))
     layouts = (*earlier.layouts, layout) if earlier else (layout,)
     return replace(HostOutput(path, entry, variants).with_text(text), layouts=layouts)

@@ -109,8 +109,9 @@ class Evaluator:
             # Errors belong to one output, and so does what it has rendered once and for all.
             if not self.errors and self._uses_of_rendered == uses_before:
                 self.known_calls[key] = known
-        self.reached.nodes |= known.reached.nodes
-        self.reached.members |= known.reached.members
+        reached = self.reached
+        reached.nodes |= known.reached.nodes
+        reached.members |= known.reached.members
         return known.text
 
     def _make_alone(self, insert: Insert, module: Module) -> KnownCall:
@@ -147,11 +148,8 @@ class Evaluator:
         self.steps += 1
         if self.steps > STEPS:
             raise _too_many_steps()
-        if function in active:
-            message = f"`{define.name}` calls itself, and defines cannot be recursive"
-            raise site.failure("recursion", message, "repeat with `@for`")
-        if len(active) >= CALL_DEPTH:
-            raise site.failure("limit", f"calls nest over {CALL_DEPTH} deep")
+        if active:
+            self._check_nesting(function, site)
         if define.defaults and (missing := len(define.parameters) - len(arguments)):
             arguments += define.defaults[-missing:]
         self.reached.nodes.add(define)
@@ -161,6 +159,13 @@ class Evaluator:
             return self.join(texts).strip(WHITESPACE)
         finally:
             del active[function]
+
+    def _check_nesting(self, function: BoundDefine, site: Node) -> None:
+        if function in self.active:
+            message = f"`{function.define.name}` calls itself, and defines cannot be recursive"
+            raise site.failure("recursion", message, "repeat with `@for`")
+        if len(self.active) >= CALL_DEPTH:
+            raise site.failure("limit", f"calls nest over {CALL_DEPTH} deep")
 
     def call_through(self, owner: Any, arguments: list[Any], site: QualifiedCall) -> str:
         """Call a define of the namespace `owner`."""

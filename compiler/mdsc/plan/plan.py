@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -32,7 +33,7 @@ class Target(Struct, frozen=True, eq=False, gc=False):
 
     path: str
     entry: Entry
-    variants: list[Variant]
+    variants: tuple[Variant, ...]
     name: str = ""  # what `{name}` stood for; a host may add to it
 
 
@@ -61,13 +62,13 @@ class Plan(Struct, frozen=True, eq=False):
 class _Patterns(NamedTuple):
     """A rule's path and name, with the providers of one variant filled in."""
 
-    variant: Variant
+    variants: tuple[Variant]  # All the targets that are for this variant alone share the tuple.
     path: str
     name: str | None
 
     @classmethod
     def of(cls, variant: Variant, path: str, name: str | None) -> _Patterns:
-        return cls(variant, variant.fill(path), variant.fill(name) if name else None)
+        return cls((variant,), variant.fill(path), variant.fill(name) if name else None)
 
 
 def make_plan(config: LoadedConfig, host: Host | None, cache: Cache) -> Plan:
@@ -141,7 +142,7 @@ def _targets_of(
     if single_file:
         (entry,) = entries
         path = single_file.output_name or entry.name + _suffix(entry, outline)
-        return [Target(path, entry, variants.expand([], None, rule.key))]
+        return [Target(path, entry, tuple(variants.expand([], None, rule.key)))]
     pattern = _neutral_pattern(rule, entries, variants)
     rule_variants = variants.expand(spec.each, spec.when, rule.key, spec.vars)
     if planned + len(entries) * len(rule_variants) > limits.OUTPUTS:
@@ -188,16 +189,19 @@ def _entry_targets(entry: Entry, patterns: list[_Patterns], outline: Outline) ->
     file = entry.source.rpartition("/")[2].removesuffix(entry.suffix) + suffix
     prefix = entry.plugin_prefix
     targets: dict[str, Target] = {}
-    for variant, path_pattern, name_pattern in patterns:
+    later_variants: dict[str, list[Variant]] = defaultdict(list)  # of a path that several share
+    for variants, path_pattern, name_pattern in patterns:
         name = entry.name_from(name_pattern)
         path = fill_path(path_pattern, name, entry.folder, file, suffix)
         if entry.bundled_path:
             path = inside(parent_of(path), entry.bundled_path.removesuffix(entry.suffix) + suffix)
         path = prefix + path
         if path in targets:
-            targets[path].variants.append(variant)
+            later_variants[path] += variants
         else:
-            targets[path] = Target(path, entry, [variant], name)
+            targets[path] = Target(path, entry, variants, name)
+    for path, later in later_variants.items():
+        targets[path] = replace(targets[path], variants=(*targets[path].variants, *later))
     return list(targets.values())
 
 

@@ -37,7 +37,7 @@ class Output(Struct, frozen=True, eq=False, dict=True):
 
     path: str
     entry: Entry
-    variants: list[Variant]
+    variants: tuple[Variant, ...]
     module: Module | None = None  # None for a file that is not compiled
     dispatcher: Dispatcher | None = None
     # What it holds is kept in the forms that take least memory. Read `text` or `data`. A tuple

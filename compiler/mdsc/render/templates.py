@@ -1,5 +1,6 @@
 """Compile a template to the output of one target."""
 
+from collections.abc import Hashable
 from functools import cache
 from os.path import commonprefix
 
@@ -48,6 +49,7 @@ class Templates:
         self._providers = providers
         self._keeps_text = keeps_text
         self._known_calls: dict[Variant, KnownCalls] = {}
+        self._reached: dict[Hashable, tuple[Reached, list[Module]]] = {}
         self._encode_piece = cache(str.encode)
 
     def compile(self, target: Target, module: Module) -> Output:
@@ -72,7 +74,8 @@ class Templates:
         reached = Reached()
         for rendering in renderings:
             reached.update(rendering.reached)
-        output = replace(output, reached=reached, made_from=self._modules_behind(module, reached))
+        reached, modules = self._shared(reached)
+        output = replace(output, reached=reached, made_from=(module, *modules))
         first_text = output.text
         for variant, rendering in zip(target.variants[1:], renderings[1:], strict=True):
             text = "".join(rendering.pieces)
@@ -118,6 +121,7 @@ class Templates:
             whole = "".join(pieces)
             data = encode(whole, module.name)
             text = whole if self._keeps_text else text_to_keep(whole)
+        reached, modules = self._shared(rendering.reached)
         return Output(
             target.path,
             target.entry,
@@ -128,8 +132,8 @@ class Templates:
             made_data=data,
             body_start=len(pieces[0]),
             messages=rendering.messages,
-            reached=rendering.reached,
-            made_from=self._modules_behind(module, rendering.reached),
+            reached=reached,
+            made_from=(module, *modules),
         )
 
     def _encoded(self, pieces: tuple[str, ...], name: str) -> tuple[bytes, ...]:
@@ -138,11 +142,17 @@ class Templates:
         except UnicodeEncodeError:
             raise not_unicode(name) from None
 
-    def _modules_behind(self, module: Module, reached: Reached) -> tuple[Module, ...]:
-        modules = [module]
-        for owner in {owner for owner, _ in reached.members}:
-            modules += self._providers.bound[owner].modules
-        return tuple(modules)
+    def _shared(self, reached: Reached) -> tuple[Reached, list[Module]]:
+        """One record for all outputs that reached the same, and the providers' modules in it."""
+        key = (frozenset(reached.nodes), frozenset(reached.members))
+        known = self._reached.get(key)
+        if known is None:
+            owners = {owner for owner, _ in reached.members}
+            modules = [
+                module for owner in owners for module in self._providers.bound[owner].modules
+            ]
+            known = self._reached[key] = reached, modules
+        return known
 
 
 def _will_be_laid_out(entry: Entry, rendering: _Rendering) -> bool:

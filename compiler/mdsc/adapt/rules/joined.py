@@ -48,7 +48,7 @@ class JoinedOutput(HostOutput, frozen=True, eq=False):
         return cls(
             first.path,
             first.entry,
-            list(variants.values()),
+            tuple(variants.values()),
             first.module,
             made_text=text,
             made_data=data,
