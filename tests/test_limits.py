@@ -109,6 +109,6 @@ def test_accepted(folder, name):
 
 def test_loops_in_a_long_chain_of_defines_fit_on_the_stack(folder):
     loops, ends = "@for item in one:\n" * 2, "@end\n" * 3
-    defines = [f"@define f{n}():\n{loops}{{{{f{n + 1}()}}}}\n{ends}" for n in range(100)]
-    source = "---\none: [1]\n---\n" + "".join(defines) + "@define f100():\nDeep\n@end\n{{f0()}}"
+    defines = [f"@define f{n}():\n{loops}{{{{f{n + 1}()}}}}\n{ends}" for n in range(127)]
+    source = "---\none: [1]\n---\n" + "".join(defines) + "@define f127():\nDeep\n@end\n{{f0()}}"
     assert folder.write({"a.mds": source}).mdsc("build", "a.mds").stdout.endswith("\nDeep\n")

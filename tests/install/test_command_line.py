@@ -25,6 +25,12 @@ def test_an_old_mcp_sdk_is_named(folder):
     assert "needs version 2 of the MCP SDK, and 1.30.0 is installed" in result.stderr
 
 
+def test_a_closed_standard_input_is_an_empty_one(user):
+    closed = user.run("sh", "-c", "devflow init <&-", status=None)
+    empty = user.devflow("init", status=closed.returncode)
+    assert closed.stderr == empty.stderr
+
+
 def test_trouble_with_a_file_names_it(user):
     user.write({".devflow": "A file.\n"})
     result = user.devflow("tracker", "--set", "jira", status=1)

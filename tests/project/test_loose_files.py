@@ -3,7 +3,10 @@
 import json
 import subprocess
 
+import pytest
+
 from project_support import built
+from support import posix_only
 
 CHAT = "@message user:\nHi\n@end\n"
 
@@ -46,6 +49,15 @@ def test_two_folders_can_share_an_output_folder(folder):
     for name in ("a/s", "b/s"):
         folder.mdsc("build", name, "-o", "out")
     assert set(built(folder, "out")) == {"a.md", "b.md"}
+
+
+@posix_only
+@pytest.mark.parametrize("closed", ["<&-", ">&-", "2>&-", "<&- >&- 2>&-"])
+def test_a_command_works_without_a_standard_stream(folder, closed):
+    folder.write({"in/a.mds": "@define unused(x):\nA\n@end\nText\n", "bad.mds": "{{"})
+    folder.run("sh", "-c", f"mdsc build in -o out {closed}")
+    assert folder.read("out/a.md") == "Text\n"
+    folder.run("sh", "-c", f"mdsc build bad.mds {closed}", status=1)
 
 
 def test_a_closed_pipe_is_not_an_error(folder):

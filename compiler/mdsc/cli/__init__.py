@@ -9,6 +9,8 @@ from typing import Any
 
 import click
 
+from mdsc.cli.console import replace_closed_streams, use_utf8
+
 _COMMANDS = (
     "build",
     "check",
@@ -73,9 +75,8 @@ def main() -> None:
     # A build keeps nearly all that it allocates, so looking for garbage would find none. The
     # command ends soon anyway; `watch`, which does not, collects between builds.
     gc.disable()
+    replace_closed_streams()
     if sys.platform == "win32":
-        from mdsc.cli.console import use_utf8
-
         use_utf8()
         # Windows would otherwise run a `git.exe` that lies in the current folder.
         os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
@@ -90,7 +91,7 @@ def run() -> None:
     except SystemExit as ending:
         if not isinstance(ending.code, int):
             raise
-        for stream in filter(None, (sys.stdout, sys.stderr)):
+        for stream in (sys.stdout, sys.stderr):
             with suppress(OSError, ValueError):  # A write that failed has been reported.
                 stream.flush()
         os._exit(ending.code)

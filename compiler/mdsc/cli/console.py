@@ -1,4 +1,4 @@
-"""What the standard streams are attached to, and what Windows needs before they are used."""
+"""What the standard streams are attached to, and what they need before they are used."""
 
 import io
 import os
@@ -7,6 +7,13 @@ from typing import TextIO
 
 DEFAULT_WIDTH = 100
 _VIRTUAL_TERMINAL_PROCESSING = 4
+
+
+def replace_closed_streams() -> None:
+    """A service may start a command without them. The null device then stands in."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode, errors="replace"))  # noqa: SIM115
 
 
 def use_utf8() -> None:

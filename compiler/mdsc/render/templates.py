@@ -147,10 +147,9 @@ class Templates:
         key = (frozenset(reached.nodes), frozenset(reached.members))
         known = self._reached.get(key)
         if known is None:
-            owners = {owner for owner, _ in reached.members}
-            modules = [
-                module for owner in owners for module in self._providers.bound[owner].modules
-            ]
+            modules: list[Module] = []
+            for owner in {owner for owner, _ in reached.members}:
+                modules += self._providers.bound[owner].modules
             known = self._reached[key] = reached, modules
         return known
 

@@ -1,6 +1,7 @@
 """The `devflow` command. The workflow's subcommands come from its table."""
 
 import importlib
+import os
 import sys
 from typing import Any
 
@@ -16,6 +17,9 @@ class _Devflow(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if sys.platform == "win32":
             raise click.ClickException("devflow needs a POSIX system; on Windows, use WSL")
+        for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+            if getattr(sys, name) is None:  # It was closed, so the null device stands in.
+                setattr(sys, name, open(os.devnull, mode, errors="replace"))  # noqa: SIM115
         return super().parse_args(ctx, args)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
