@@ -112,6 +112,15 @@ async def test_lenses_and_a_preview_that_follows_the_unsaved_text(editor):
     assert not preview.parent.exists()
 
 
+async def test_previews_go_when_the_editor_ends_the_server_unannounced(editor):
+    await editor.run((await editor.lenses(CLOSE))[0])
+    preview = Path(unquote(urlparse(editor.client.shown_documents[0].uri).path))
+    assert preview.exists()
+    editor.client.exit(None)
+    editor.client.capabilities = None  # The session is over.
+    await editor.until(lambda: not preview.parent.exists())
+
+
 async def test_many_outputs_are_a_choice_and_also_code_actions(editor):
     editor.folder.write({"ops/open.mds": PROJECT[CLOSE]})
     titles = [lens.title.split(":")[0] for lens in await editor.lenses("providers/_jira.mds")]

@@ -177,6 +177,39 @@ def test_new_folders_are_not_made_through_a_link(folder):
     assert folder.files("elsewhere") == {"mine.md": "Mine."}
 
 
+def test_a_folder_of_the_name_that_staging_uses_is_kept(folder):
+    declare(folder).write({"dist/.mdsc-new/mine.md": "Mine."}).mdsc("build")
+    assert built(folder) == BUILT | {".mdsc-new/mine.md": "Mine."}
+    folder.mdsc("clean")
+    assert built(folder) == {".mdsc-new/mine.md": "Mine."}
+
+
+# Another program makes one of the build's new folders, as the build is about to put its own there.
+OVERTAKEN_BUILD = """
+import os, pathlib, sys
+from mdsc.cli import main
+def overtake(event, arguments):
+    if event == "os.rename" and "/dist/tin" in str(arguments[1]):
+        os.makedirs("dist/tin", exist_ok=True)
+        pathlib.Path("dist/tin/mine.md").write_text("Mine.")
+sys.addaudithook(overtake)
+main()
+"""
+
+
+def test_a_folder_that_appears_during_a_build_is_joined(folder):
+    declare(folder).run(sys.executable, "-c", OVERTAKEN_BUILD, "build")
+    assert built(folder) == BUILT | {"tin/mine.md": "Mine."}
+    assert not (folder / "dist/.mdsc-new").exists()
+
+
+@posix_only
+def test_an_error_in_a_new_folder_names_its_real_path(folder):
+    name = "x" * 300
+    declare(folder, outputs=[{"from": "agent.mds", "to": f"docs/{name}/a.md"}])
+    assert f"dist/docs/{name}: error[write]" in folder.mdsc("build", status=1).stderr
+
+
 def test_builds_at_once_leave_one_whole_result(folder):
     declare(folder, {f"ops/n{number}.mds": "{{v}}" for number in range(100)})
     commands = [["mdsc", "build", "--set", f"v={number}"] for number in range(4)]

@@ -59,7 +59,6 @@ class Prompt:
         self.declared: dict[str, Any] = {}  # the front matter
         self._matches: _Matches = output.read(_no_matches_yet) if self._shares_readings else {}
         if is_lenient:
-            self.loose_header = loose_header_of(output)
             self.declared = dict(self.loose_header.data)
             self.body_start = self.loose_header.body_start
         elif isinstance(self._header.data, dict):
@@ -76,7 +75,11 @@ class Prompt:
         body = self.declared.pop(body_key, None)
         if not isinstance(body, str):
             raise LeftOut(f"it has no text in `{body_key}`", (0, 1), "check `written_for`")
-        self.text, self.body_start = body, 0
+        self.text, self.body_start, self._matches = body, 0, {}
+
+    @cached_property
+    def loose_header(self) -> LooseFrontMatter:
+        return loose_header_of(self.output)
 
     @cached_property
     def code(self) -> markdown.Code:
@@ -242,4 +245,5 @@ def _matches(text: str, pattern: str, start: int) -> list[re.Match[str]]:
 
 
 def _no_matches_yet(_text: str) -> _Matches:
+    """As a reading of a plain source, this table is filled by the first host, for all of them."""
     return {}

@@ -85,7 +85,11 @@ def main() -> None:
 
 
 def run() -> None:
-    """The program. It ends at once, where Python would first free a whole build, piece by piece."""
+    """The program. It ends at once, where Python would first free a whole build, piece by piece.
+
+    No finalizer or `atexit` function runs, so a command has to clear up after itself. To profile
+    one, call `main`.
+    """
     try:
         main()
     except SystemExit as ending:

@@ -147,7 +147,8 @@ class Call(Expression):
 
         builtin = BUILTINS[self.name]
         subject = self.arguments[0].evaluate(evaluator, module, slots)
-        values = None  # Most take one argument, which is far quicker to test and to pass by itself.
+        # Most built-ins take one argument, which is far quicker to test and pass without a list.
+        values = None
         if len(self.arguments) > 1:
             values = [subject]
             for argument in self.arguments[1:]:

@@ -58,7 +58,7 @@ class Insert(Statement):
     """`{{expression}}`"""
 
     expression: Expression
-    # `scopes` sets these, for the two commonest sorts of insert.
+    # `scopes` sets these for the two commonest sorts, and `Evaluator.render_each` reads them.
     slot: int | None = None  # of a parameter or a loop variable that stands alone
     fixed_call: FixedCall | None = None
 
@@ -66,6 +66,7 @@ class Insert(Statement):
         return (self.expression,)
 
     def render(self, evaluator: Evaluator, module: Module, slots: Slots) -> str:
+        """The general way. `Evaluator.render_each` takes shortcuts to the same text."""
         return self.text_of(self.expression.evaluate(evaluator, module, slots))
 
     def text_of(self, value: Any) -> str:

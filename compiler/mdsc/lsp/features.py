@@ -36,7 +36,10 @@ def serve() -> None:
     log = logging.getLogger("pygls.protocol.json_rpc")
     log.setLevel(logging.ERROR)
     log.addFilter(lambda record: not (record.exc_info and record.exc_info[0] is _Failure))
-    server.start_io()
+    try:
+        server.start_io()
+    finally:
+        server.previews.remove_all()
 
 
 def _at(uri: str, position: types.Position = _START) -> _Request | None:

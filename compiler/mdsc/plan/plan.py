@@ -207,8 +207,8 @@ def _entry_targets(entry: Entry, patterns: list[_Patterns], outline: Outline) ->
 
 def _unportable_paths(targets: dict[str, Target]) -> Iterator[Diagnostic]:
     """One such file keeps everyone on Windows from checking the repository out."""
-    if not os_path.fault_on_windows(path_of_all_names(targets)):  # Each lies in a single name.
-        return
+    if not os_path.fault_on_windows(path_of_all_names(targets)):
+        return  # Every fault lies in a single name, so no path has one.
     for path, target in targets.items():
         if target.entry.rule.spec.publish and (fault := os_path.fault_on_windows(path)):
             message = f"`{path}` cannot be checked out on Windows, where {fault}"

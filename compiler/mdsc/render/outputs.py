@@ -40,9 +40,12 @@ class Output(Struct, frozen=True, eq=False, dict=True):
     variants: tuple[Variant, ...]
     module: Module | None = None  # None for a file that is not compiled
     dispatcher: Dispatcher | None = None
-    # What it holds is kept in the forms that take least memory. Read `text` or `data`. A tuple
-    # has the front matter and then the pieces of the body, most of which other outputs share.
-    made_text: str | tuple[str, ...] | None = None  # None for a copy or a long text
+    # What it holds is kept in the forms that take least memory, so read `text` or `data`. Pieces
+    # are the front matter and then the parts of the body, most of which other outputs share.
+    #   A short template's output has its text in pieces, and its bytes whole.
+    #   A long prompt that its host will lay out has both in pieces.
+    #   A copy, or another long text, has only its bytes. Anything else has both whole.
+    made_text: str | tuple[str, ...] | None = None
     made_data: bytes | tuple[bytes, ...] = b""
     body_start: int = 0  # the offset after the front matter
     messages: list[Message] | None = None  # If there are any, the text is their JSON.
@@ -63,7 +66,7 @@ class Output(Struct, frozen=True, eq=False, dict=True):
         made = self.made_text
         if isinstance(made, str):
             return made
-        if made and isinstance(self.made_data, bytes):  # It is short.
+        if made and isinstance(self.made_data, bytes):  # A short text is quicker to join anew.
             return "".join(made)
         return _text_of(self)
 

@@ -83,7 +83,8 @@ def _fence_lengths(lines: list[str]) -> dict[int, int]:
     marked = [index for index, line in enumerate(lines) if "```" in line or "~~~" in line]
     if not marked:
         return {}
-    # No other line can then start or end a fence, so the parser gets only these, and a last one.
+    # The parser reads no HTML, so no other line can start or end a fence, and it gets only these.
+    # One more stands for the text's last line, where a fence that is never closed ends.
     flat = "".join(_CONTAINERS.sub("", lines[index]) + "\n" for index in marked) + "end\n"
     marked.append(len(lines) - 1)
     lengths = {}

@@ -74,7 +74,7 @@ class Templates:
         reached = Reached()
         for rendering in renderings:
             reached.update(rendering.reached)
-        reached, modules = self._shared(reached)
+        reached, modules = self._one_record_of(reached)
         output = replace(output, reached=reached, made_from=(module, *modules))
         first_text = output.text
         for variant, rendering in zip(target.variants[1:], renderings[1:], strict=True):
@@ -121,7 +121,7 @@ class Templates:
             whole = "".join(pieces)
             data = encode(whole, module.name)
             text = whole if self._keeps_text else text_to_keep(whole)
-        reached, modules = self._shared(rendering.reached)
+        reached, modules = self._one_record_of(rendering.reached)
         return Output(
             target.path,
             target.entry,
@@ -142,8 +142,11 @@ class Templates:
         except UnicodeEncodeError:
             raise not_unicode(name) from None
 
-    def _shared(self, reached: Reached) -> tuple[Reached, list[Module]]:
-        """One record for all outputs that reached the same, and the providers' modules in it."""
+    def _one_record_of(self, reached: Reached) -> tuple[Reached, list[Module]]:
+        """Outputs that reached the same share a record, which must not change after this.
+
+        The list has the modules of the providers that were called or tested.
+        """
         key = (frozenset(reached.nodes), frozenset(reached.members))
         known = self._reached.get(key)
         if known is None:

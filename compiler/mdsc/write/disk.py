@@ -147,12 +147,14 @@ def remove(path: str) -> None:
 
 def remove_all(path: str) -> None:
     """A folder with all that it holds, or whatever else is there. A link is not followed."""
-    if os.path.isdir(path) and not os_path.islink(path):
-        import shutil
+    if not os.path.isdir(path) or os_path.islink(path):
+        remove(path)
+    elif os.listdir(path):
+        import shutil  # It is slow to load, and a build that ends well leaves the folder empty.
 
         shutil.rmtree(path)
     else:
-        remove(path)
+        os.rmdir(path)
 
 
 def _insist(step: Callable[[], None], path: str | Path) -> None:

@@ -22,7 +22,7 @@ from mdsc.write.manifest import DamagedManifestError, Manifest
 from mdsc.write.owner import Owner
 from mdsc.write.records import PlannedFile, Selection, WritePlan
 from mdsc.write.recovery import Recovery
-from mdsc.write.staging import Staging
+from mdsc.write.staging import NEW_FOLDERS, Staging, discard_leftovers
 
 JOURNAL = ".mdsc-journal.json"
 Files = Mapping[str, PlannedFile]
@@ -201,9 +201,9 @@ class Writer:
         """Remove its temporary files, and save the manifest that includes its finished work."""
         disk.remove(self._scratch)
         journal = self._read_journal()
-        Staging(self._folder, journal.files if journal else ()).discard()
         if journal is None:
             return
+        discard_leftovers(self._folder, journal.files)
         self._replace(self._real_manifest, manifest.encode(finished))
         self._read_manifest(force=False)
         disk.remove(self._journal)
@@ -266,7 +266,7 @@ class Writer:
             yield
         except OSError as error:
             real = os_path.with_slashes(str(error.filename2 or error.filename or ""))
-            path = real.removeprefix(self._folder.prefix)
+            path = real.removeprefix(self._folder.prefix).removeprefix(f"{NEW_FOLDERS}/")
             message = f"cannot write this: {error.strerror}"
             hint = "every file is whole; put this right and build again"
             raise WriteError(self._folder.problem(path, "write", message, hint)) from None
