@@ -6,12 +6,11 @@ A file or folder is built without the project around it, so that build alone doe
 import os
 from pathlib import Path
 
-from mdsc import os_path, pipeline
+from mdsc import manifest, os_path, pipeline
 from mdsc.config.request import BuildRequest
 from mdsc.diagnostics import Diagnostic, Location, MdsError
 from mdsc.result import Build
 from mdsc.tree import PROJECT_FILE, Tree, find_root
-from mdsc.write import manifest
 
 
 class ProjectInputs:

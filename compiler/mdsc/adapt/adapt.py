@@ -32,6 +32,7 @@ class Adapted(Struct, frozen=True, eq=False):
     allowed: dict[str, Sequence[str]] = {}  # the names in each prompt's `allow`
     declined: set[str] = set()  # the prompts that are kept from this host
     withheld: frozenset[str] = frozenset()  # all the outputs that it does not get, for any reason
+    instruction_files: frozenset[str] = frozenset()  # those built for any host, such as AGENTS.md
 
 
 def adapt(rendered: Rendered, cache: Cache) -> Adapted:
@@ -55,13 +56,15 @@ def adapt(rendered: Rendered, cache: Cache) -> Adapted:
     rules = [output for output in placed if output.entry.is_standing]
     others = [output for output in placed if not output.entry.is_standing]
     results = cache.map(adapt_output, others, placement)
+    instruction_files: frozenset[str] = frozenset()
     if rules:
         from mdsc.adapt.rules.adapt import adapt_rules
 
-        adapted_rules, rule_files, faults = adapt_rules(rules, placement, cache)
-        results = results + adapted_rules
-        outputs |= {file.path: file for file in rule_files}
-        problems += faults
+        adapted_rules = adapt_rules(rules, rendered.outputs, placement, cache)
+        results = results + adapted_rules.results
+        outputs |= {file.path: file for file in adapted_rules.files}
+        problems += adapted_rules.diagnostics
+        instruction_files = adapted_rules.instruction_files
     omitted_prompts = [result.file.neutral for result in results if result.is_omitted]
     omitted = with_their_files(omitted_prompts, placement.real_paths)
     for result in results:
@@ -97,4 +100,5 @@ def adapt(rendered: Rendered, cache: Cache) -> Adapted:
         allowed,
         declined,
         withheld,
+        instruction_files,
     )

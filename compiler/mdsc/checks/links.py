@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from mdsc.adapt.adapt import Adapted
 from mdsc.checks.contents import Contents, ContentsByPath
 from mdsc.checks.passages import LaidOutPrompt, Passage
+from mdsc.config.out_folder import OutFolder
 from mdsc.diagnostics import Diagnostic, suggest
 from mdsc.diagnostics.records import Severity, Topic
 from mdsc.incremental import Cache
@@ -20,6 +21,7 @@ from mdsc.plan.plan import Plan
 from mdsc.render.links import RelativeLink, is_real, relative_links
 from mdsc.render.render import Rendered
 from mdsc.tree import all_folders_of, inside, is_within, parent_of
+from mdsc.variant_key import VariantKey
 
 if TYPE_CHECKING:
     from mdsc.adapt.placement import Placement
@@ -32,11 +34,13 @@ class _Destinations(Struct, frozen=True, eq=False):
     """All that a link may lead to. The first four sets hold files and their folders."""
 
     plan: Plan
+    out: OutFolder
     planned: set[str]
     published: set[str]
     on_host: set[str]  # the published ones that the host gets
     real: set[str]  # the same, by the host's own paths
     suffixes: set[str]
+    instruction_files: frozenset[str]
 
 
 class _BrokenLink(NamedTuple):
@@ -53,7 +57,9 @@ def check_links(
     plan = rendered.plan
     if not plan.config.spec.links:
         return []
-    destinations = cache.call(_destinations, plan, adapted.placement, adapted.withheld)
+    destinations = cache.call(
+        _destinations, plan, adapted.placement, adapted.withheld, adapted.instruction_files
+    )
     by_file = cache.map(_broken_links, contents.outputs.values(), destinations)
     broken = list(chain.from_iterable(by_file))
     errors = [error for _, _, error in broken]
@@ -65,7 +71,10 @@ def check_links(
 
 
 def _destinations(
-    plan: Plan, placement: Placement | None, withheld: frozenset[str]
+    plan: Plan,
+    placement: Placement | None,
+    withheld: frozenset[str],
+    instruction_files: frozenset[str],
 ) -> _Destinations:
     files = [path for path, target in plan.targets.items() if target.entry.rule.spec.publish]
     planned = published = on_host = real = _with_folders(plan.targets)
@@ -77,7 +86,8 @@ def _destinations(
             on_host = _with_folders(files)
         real = _with_folders([placement.real_paths[path] for path in files])
     suffixes = {f".{path.rpartition('.')[2]}" for path in plan.targets}
-    return _Destinations(plan, planned, published, on_host, real, suffixes)
+    out = OutFolder(plan.config)
+    return _Destinations(plan, out, planned, published, on_host, real, suffixes, instruction_files)
 
 
 def _with_folders(files: Collection[str]) -> set[str]:
@@ -120,9 +130,10 @@ def _judge(
     output = contents.output
     if isinstance(passage, LaidOutPrompt) or output.is_lenient or output.entry.is_copy:
         real = posixpath.normpath(posixpath.join(posixpath.dirname(contents.file.path), link.name))
-        if real in destinations.real or _is_in_repository(real, plan):
+        if real in destinations.real or _is_in_repository(real, destinations):
             return None
-    if output.entry.is_standing and output.is_lenient and _is_in_repository(link.name, plan):
+    is_plain_rule = output.entry.is_standing and output.is_lenient
+    if is_plain_rule and _is_in_repository(link.name, destinations):
         return None  # The model follows a rule's links from the root, whichever file has the rule.
     if contents.is_as_written:
         if not output.has_link(link):
@@ -149,7 +160,7 @@ def _judge(
 def _is_about_something_else(link: RelativeLink, destinations: _Destinations) -> bool:
     """Prompts also link to the reader's own repository, and show `[title](url)` as a form."""
     target = link.target
-    if not link.name or target.startswith("..") or _is_in_repository(target, destinations.plan):
+    if not link.name or target.startswith("..") or _is_in_repository(target, destinations):
         return True
     if target in destinations.planned or link.name.startswith(("./", "../")):
         return False
@@ -157,9 +168,20 @@ def _is_about_something_else(link: RelativeLink, destinations: _Destinations) ->
     return suffix != ".md" and suffix not in destinations.suffixes
 
 
-def _is_in_repository(path: str, plan: Plan) -> bool:
-    config = plan.config
-    return config.out == config.tree.root and config.tree.exists(path)
+def _is_in_repository(path: str, destinations: _Destinations) -> bool:
+    """Whether a file is there after this build, which removes the outputs that it no longer has."""
+    config, host = destinations.plan.config, destinations.plan.host
+    if config.out != config.tree.root:
+        return False
+    if path in destinations.real or path in destinations.instruction_files:
+        return True
+    if not config.tree.exists(path):
+        return False
+    labels = destinations.out.built_for(path)
+    if not labels:
+        return True
+    this_host = VariantKey().on_host(host.id if host else "")
+    return not all(VariantKey.from_label(label).agrees_with(this_host) for label in labels)
 
 
 def _hint(link: RelativeLink, page: str, paths: Collection[str]) -> str | None:

@@ -10,10 +10,10 @@ from mdsc import os_path
 from mdsc.adapt.rules.joined import JoinedOutput, JoinedRule
 from mdsc.diagnostics import Diagnostic, Location, MdsError, count, suggest
 from mdsc.language.trace import Frame
+from mdsc.manifest import digest
 from mdsc.render.outputs import Output
 from mdsc.result import Build
 from mdsc.units import count_bytes, count_lines
-from mdsc.write.manifest import digest
 
 _MOST_SUGGESTED_FROM = 2000  # Comparing a name with more would delay the error.
 

@@ -4,10 +4,9 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from mdsc import os_path
+from mdsc import manifest, os_path
 from mdsc.tree import folders_of
 from mdsc.watch.events import Stamp, names_below, stamp
-from mdsc.write import manifest
 
 
 class OutputEvents(NamedTuple):

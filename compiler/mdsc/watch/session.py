@@ -6,7 +6,7 @@ from itertools import filterfalse
 
 from msgspec import Struct
 
-from mdsc import os_path
+from mdsc import manifest, os_path
 from mdsc.config.request import BuildRequest
 from mdsc.diagnostics import Diagnostic, MdsError
 from mdsc.inputs import ProjectInputs
@@ -16,7 +16,6 @@ from mdsc.units import Usage
 from mdsc.watch.events import is_half_saved, names_below
 from mdsc.watch.kept import KeptBuild
 from mdsc.watch.outputs import WatchedOutputs
-from mdsc.write import manifest
 from mdsc.write.records import WritePlan
 from mdsc.write.writer import LastWrite
 

@@ -11,10 +11,10 @@ from functools import reduce
 from msgspec import Struct
 from msgspec.structs import replace
 
+from mdsc import manifest
 from mdsc.diagnostics import Diagnostic, count
-from mdsc.write import manifest
+from mdsc.manifest import Manifest, Record
 from mdsc.write.folder import OutputFolder
-from mdsc.write.manifest import Manifest, Record
 from mdsc.write.records import PlannedFile
 
 

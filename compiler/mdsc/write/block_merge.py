@@ -9,12 +9,14 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from mdsc.adapt.rules import markers
+from mdsc.adapt.rules.markers import label_in
 from mdsc.diagnostics import Diagnostic, Location, MdsError
-from mdsc.write.manifest import Claim, digest
+from mdsc.manifest import Claim, digest
 from mdsc.write.records import FORCE_HINT, Section
 
-_CONFLICT_START = re.compile(rb"^<{7} ", re.MULTILINE)
-_CONFLICT_END = re.compile(rb"^>{7} ", re.MULTILINE)
+# Each stands at the start of a line. Looking behind for that is far quicker than starting with `^`.
+_CONFLICT_START = re.compile(rb"<<<<<<< (?<![^\n]<{7} )")
+_CONFLICT_END = re.compile(rb">>>>>>> (?<![^\n]>{7} )")
 _Marker = re.Match[bytes]
 _EDIT_HINT = (
     "move your changes to the source or out of the block, or pass `--force` to discard them"
@@ -91,7 +93,7 @@ class InstructionFile:
         data = self._data[offset:]
         found = list(markers.MARKER.finditer(data))
         ours = [
-            marker for marker in found if marker["word"] != b"rule" and _label(marker) in labels
+            marker for marker in found if marker["word"] != b"rule" and label_in(marker) in labels
         ]
         if not ours:
             self._refuse_stray_rules(found)
@@ -113,8 +115,8 @@ class InstructionFile:
             if marker is begin:
                 is_edited = bool(text) or following is end
             else:
-                is_edited = _label(marker) in self._rules
-                self._rules[_label(marker)] = text + b"\n"
+                is_edited = label_in(marker) in self._rules
+                self._rules[label_in(marker)] = text + b"\n"
             if is_edited:
                 self._note_edit(marker)
         return True
@@ -135,8 +137,9 @@ class InstructionFile:
         if any(marker["word"] != b"rule" for marker in inner[1:-1]):
             hint = "move one of them out of the other"
             raise self._refusal("its block of rules holds another block", hint, inner[0])
-        is_open = len(_CONFLICT_START.findall(text)) != len(_CONFLICT_END.findall(text))
-        if is_open and _CONFLICT_START.search(self._data) and _CONFLICT_END.search(self._data):
+        if not (_CONFLICT_START.search(self._data) and _CONFLICT_END.search(self._data)):
+            return
+        if len(_CONFLICT_START.findall(text)) != len(_CONFLICT_END.findall(text)):
             reason = "a merge conflict crosses the edge of its block of rules"
             raise self._refusal(reason, "settle the conflict, and build again", inner[0])
 
@@ -237,10 +240,6 @@ class InstructionFile:
 
     def _locate(self, offset: int) -> Location:
         return Location(self.name, self._data.removeprefix(BOM_UTF8).count(b"\n", 0, offset) + 1, 1)
-
-
-def _label(marker: _Marker) -> str:
-    return (marker["label"] or b"").decode("latin-1")
 
 
 def _plain(text: bytes) -> bytes:

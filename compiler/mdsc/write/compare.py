@@ -1,21 +1,23 @@
 """Work out what must change in an output folder, and what stands in the way. It writes nothing."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cache
 from itertools import filterfalse
 
 from msgspec.structs import replace
 
+from mdsc import manifest
 from mdsc.diagnostics import Diagnostic, Location, collecting
-from mdsc.write import disk, manifest, originals
+from mdsc.manifest import Claim, Manifest, ProjectEntry, Record
+from mdsc.write import disk, originals, threads
 from mdsc.write.folder import OutputFolder
 from mdsc.write.hook_entries import Likeness
-from mdsc.write.manifest import Claim, Manifest, ProjectEntry, Record
 from mdsc.write.owner import Owner, hosts_with_files, last_entry
 from mdsc.write.records import FORCE_HINT, PlannedFile, Selection, WritePlan
 from mdsc.write.shared import Merged, SharedPath, merge_rules, merge_settings
 
 _MOVE_HINT = "move it away, or pass `--force` to replace it"
+_LONG = 8000  # A shorter file is hashed in less time than it takes to switch threads.
 
 
 class Comparison:
@@ -75,7 +77,7 @@ class Comparison:
                 self.shared.append(path)
             elif self._selected_labels(file.variants):
                 whole[path] = file
-        digests = manifest.digests_by_id(file.data for file in whole.values())
+        digests = _digests_by_id(file.data for file in whole.values())
         for path, file in whole.items():
             self.new.files[path] = self._new_record(path, file, digests[id(file.data)])
             self._compare_planned(path, file, is_vacated=path.casefold() in vacated)
@@ -302,6 +304,18 @@ class Comparison:
     def _warn(self, path: str, message: str, hint: str) -> None:
         location = Location(str(self.folder.path / path))
         self.plan.warnings.append(Diagnostic("stale-output", message, location, hint, "warning"))
+
+
+def _digests_by_id(contents: Iterable[bytes]) -> dict[int, str]:
+    """Every host's copy of a file is the very same object, and is hashed once."""
+    distinct = {id(data): data for data in contents}
+    digests = {key: manifest.digest(data) for key, data in distinct.items() if len(data) < _LONG}
+
+    def add(key: int) -> None:
+        digests[key] = manifest.digest(distinct[key])
+
+    threads.for_each(distinct.keys() - digests.keys(), add)
+    return digests
 
 
 def _is_same(data: bytes, file: PlannedFile) -> bool:

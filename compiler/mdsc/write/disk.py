@@ -10,9 +10,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from mdsc import limits, os_path
+from mdsc import limits, manifest, os_path
 from mdsc.tree import folders_of
-from mdsc.write import lock, manifest
+from mdsc.write import lock
 
 TEMPORARY = ".mdsc-tmp-"
 _BINARY = getattr(os, "O_BINARY", 0)

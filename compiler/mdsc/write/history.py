@@ -14,10 +14,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from mdsc import git
+from mdsc import git, manifest
 from mdsc.diagnostics import MdsError
-from mdsc.write import manifest
-from mdsc.write.manifest import Manifest, Record
+from mdsc.manifest import Manifest, Record
 
 _MOST_COMMITS = 40
 _MOST_VERSIONS = 8

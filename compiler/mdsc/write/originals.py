@@ -8,7 +8,7 @@ from collections.abc import Collection
 
 from msgspec.structs import replace
 
-from mdsc.write.manifest import Claim, Manifest, Record
+from mdsc.manifest import Claim, Manifest, Record
 
 
 def marked(claims: list[Claim], adopted: Collection[Claim], old: Record) -> list[Claim]:

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from mdsc import os_path
+from mdsc import manifest, os_path
 from mdsc.diagnostics import Diagnostic, Location
-from mdsc.write import manifest
 from mdsc.write.records import WritePlan
 
 _REBUILD = "run `mdsc build`"

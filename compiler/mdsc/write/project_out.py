@@ -10,14 +10,13 @@ from mdsc.config.load import load
 from mdsc.config.loaded import LoadedConfig
 from mdsc.config.request import BuildRequest
 from mdsc.diagnostics import Diagnostic, Location, MdsError, choices
+from mdsc.manifest import out_hash, route_to
 from mdsc.variant_key import HOST_MATRIX
 from mdsc.write.owner import (
     Owner,
     folders_with_manifests,
     hosts_with_files,
     last_entry,
-    out_hash,
-    route_to,
 )
 from mdsc.write.records import Selection, WritePlan
 from mdsc.write.run_bits import missing_run_bits

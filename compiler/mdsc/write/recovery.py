@@ -4,10 +4,11 @@ import os
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 
+from mdsc import manifest
+from mdsc.manifest import Manifest, Record
 from mdsc.tree import all_folders_of, folders_of, inside
-from mdsc.write import disk, lock, manifest
+from mdsc.write import disk, lock
 from mdsc.write.folder import OutputFolder
-from mdsc.write.manifest import Manifest, Record
 
 
 class Recovery:

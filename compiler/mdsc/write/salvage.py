@@ -6,8 +6,8 @@ from contextlib import suppress
 
 import msgspec
 
+from mdsc.manifest import Claim, ProjectEntry, Record
 from mdsc.tree import is_safe_path
-from mdsc.write.manifest import Claim, ProjectEntry, Record
 
 _STRING = rb'"(?:[^"\\\n]|\\.)*"'
 _RECORD_START = re.compile(rb'^(%b):\{(?="project"|"sha256")' % _STRING, re.MULTILINE)

@@ -13,9 +13,9 @@ from msgspec.structs import replace
 
 from mdsc.diagnostics import Diagnostic, Location
 from mdsc.documents import SettingsFile
+from mdsc.manifest import Claim, digest
 from mdsc.write import hook_entries
 from mdsc.write.hook_entries import Likeness, likeness
-from mdsc.write.manifest import Claim, digest
 from mdsc.write.records import FORCE_HINT, Setting
 
 _Keys = tuple[str, ...]

@@ -3,9 +3,9 @@
 from msgspec import Struct
 
 from mdsc.diagnostics import Diagnostic, Location
+from mdsc.manifest import Claim
 from mdsc.write import block_merge, settings_merge
 from mdsc.write.hook_entries import Likeness
-from mdsc.write.manifest import Claim
 from mdsc.write.records import Block, PlannedFile, Selection
 
 

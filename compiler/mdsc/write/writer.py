@@ -11,14 +11,14 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from mdsc import os_path
+from mdsc import manifest, os_path
 from mdsc.diagnostics import MdsError
+from mdsc.manifest import DamagedManifestError, Manifest
 from mdsc.tree import all_folders_of
-from mdsc.write import disk, lock, manifest, originals, threads
+from mdsc.write import disk, lock, originals, threads
 from mdsc.write.aliases import United, unite
 from mdsc.write.compare import Comparison
 from mdsc.write.folder import OutputFolder
-from mdsc.write.manifest import DamagedManifestError, Manifest
 from mdsc.write.owner import Owner
 from mdsc.write.records import PlannedFile, Selection, WritePlan
 from mdsc.write.recovery import Recovery

@@ -2,8 +2,9 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from mdsc.adapt.files import AdaptedOutput
@@ -11,8 +12,9 @@ from mdsc.adapt.host_output import HostOutput
 from mdsc.adapt.placement import Placement, place
 from mdsc.adapt.rules import markers
 from mdsc.adapt.rules.forms import adapt_rule
+from mdsc.adapt.rules.instructions import instruction_files
 from mdsc.adapt.rules.joined import JoinedOutput, JoinedRule
-from mdsc.adapt.rules.readers import STUB_TEXT, Reader, find_readers, own_file
+from mdsc.adapt.rules.readers import STUB_TEXT, Reader, find_readers, imports_in
 from mdsc.diagnostics import Diagnostic
 from mdsc.incremental import Cache
 from mdsc.plan.plan import make_plan
@@ -20,13 +22,19 @@ from mdsc.render.outputs import Output
 from mdsc.units import count_bytes
 
 
-def adapt_rules(
-    rules: list[Output], placement: Placement, cache: Cache
-) -> tuple[list[AdaptedOutput], list[HostOutput], list[Diagnostic]]:
-    """What became of each rule, the files that are no one rule's, and those files' faults.
+class AdaptedRules(Struct, frozen=True):
+    """What became of one host's rules."""
 
-    Where a rule goes depends on the project's other hosts, even if they are not being built.
-    """
+    results: list[AdaptedOutput]  # one for each rule
+    files: list[HostOutput]  # those that are no one rule's
+    diagnostics: list[Diagnostic]  # the faults of those files
+    instruction_files: frozenset[str]  # those that the project builds, for any host
+
+
+def adapt_rules(
+    rules: list[Output], outputs: Mapping[str, Output], placement: Placement, cache: Cache
+) -> AdaptedRules:
+    """Where a rule goes depends on the project's other hosts, even if they are not being built."""
     config = placement.plan.config
     hosts = [*filter(None, config.hosts_to_build), *config.other_hosts]
     placements = []
@@ -35,9 +43,10 @@ def adapt_rules(
             placements.append(placement)
         else:
             placements.append(cache.call(place, make_plan(config, host, cache), host))
-    own_files = cache.map(own_file, [rule.entry for rule in rules], config)
-    planned = tuple((name, rule.text) for name, rule in zip(own_files, rules, strict=True) if name)
-    readers = cache.call(find_readers, tuple(placements), str(rules[0].entry.kind), planned)
+    kind = str(rules[0].entry.kind)
+    names = cache.call(instruction_files, placement, kind)
+    texts = tuple((path, outputs[path].text) for path in names)
+    readers, built = cache.call(find_readers, tuple(placements), kind, texts)
     reader = next(reader for reader in readers if reader.placement is placement)
 
     results = cache.map(adapt_rule, rules, reader, readers)
@@ -53,10 +62,12 @@ def adapt_rules(
                 problems.append(rule.entry.destination_key.error("output-clash", message))
     joined = [cache.call(_join, tuple(named.values()), reader) for named in by_path.values()]
     problems += [*_check_paths(joined, placement), *_check_sizes(joined, reader)]
+    for file in joined:
+        problems += cache.call(_check_imports, file, reader, readers)
     files: list[HostOutput] = [*joined]
     if reader.stub and not all(result.left_out for result in results):
         files.append(cache.call(_stub, reader.stub, rules[0]))
-    return results, files, problems
+    return AdaptedRules(results, files, problems, built)
 
 
 def _stub(path: str, first_rule: Output) -> HostOutput:
@@ -72,6 +83,23 @@ def _check_paths(files: list[JoinedOutput], placement: Placement) -> Iterator[Di
             message = f"{entry.source} makes {path}, where the project's rules are joined"
             hint = "give this output `kind: rule` in place of its `to`"
             yield entry.destination_key.error("output-clash", message, hint)
+
+
+def _check_imports(
+    file: JoinedOutput, reader: Reader, readers: tuple[Reader, ...]
+) -> list[Diagnostic]:
+    """A rule that is joined with others may import the file in which other hosts get them all."""
+    shared = {other.joined_file for other in readers} - {file.path, *reader.imported}
+    config, problems = reader.placement.plan.config, []
+    for path in sorted(filter(None, shared)):
+        for rule in file.rules:
+            if rule.is_own_file or posixpath.basename(path) not in rule.text:
+                continue
+            if path in imports_in(rule.text, file.path, reader.form, config):
+                message = f"{rule.entry.source} imports {path}, so {reader.id} loads rules twice"
+                hint = f"take the import out, or use `when` to keep that rule from {reader.id}"
+                problems.append(rule.entry.destination_key.warning("rule-overlap", message, hint))
+    return problems
 
 
 def _join(rules: tuple[JoinedRule, ...], reader: Reader) -> JoinedOutput:

@@ -15,8 +15,9 @@ from mdsc.adapt.plain.meanings import Translator
 from mdsc.adapt.plain.own_host import pass_through
 from mdsc.adapt.prompt import LeftOut, Prompt
 from mdsc.adapt.rules import markers
+from mdsc.adapt.rules.instructions import known_files, own_file
 from mdsc.adapt.rules.joined import JoinedRule
-from mdsc.adapt.rules.readers import Reader, known_files, own_file
+from mdsc.adapt.rules.readers import Reader
 from mdsc.adapt.rules.routes import Route, Rule, overlaps, routes_of
 from mdsc.adapt.rules.scope import Scope, in_words, keys_for, known_forms, read_scope, scope_keys
 from mdsc.adapt.templates import template_body

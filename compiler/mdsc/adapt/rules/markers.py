@@ -23,14 +23,23 @@ def block(project_label: str, rules: Mapping[str, str]) -> str:
     return "".join([*pieces, _comment("end", project_label)])
 
 
-def has_own_text(data: bytes) -> bool:
-    """Whether people have written anything in a file, outside its blocks."""
+def outside_blocks(data: bytes, project_label: str | None = None) -> bytes:
+    """A file's text without one project's block, or without any."""
+    pieces = []
     outside_from: int | None = 0
     for marker in MARKER.finditer(data):
-        if outside_from is not None and data[outside_from : marker.start()].strip():
-            return True
+        if marker["word"] == b"rule" or project_label not in (None, label_in(marker)):
+            continue
+        if outside_from is not None:
+            pieces.append(data[outside_from : marker.start()])
         outside_from = marker.end() if marker["word"] == b"end" else None
-    return outside_from is not None and bool(data[outside_from:].strip())
+    if outside_from is not None:
+        pieces.append(data[outside_from:])
+    return b"".join(pieces)
+
+
+def label_in(marker: re.Match[bytes]) -> str:
+    return (marker["label"] or b"").decode("latin-1")
 
 
 def rule(rule_label: str) -> str:

@@ -2,19 +2,18 @@
 
 import posixpath
 import re
-from collections.abc import Mapping
-from functools import lru_cache
+from collections.abc import Iterator
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from mdsc import markdown, os_path
 from mdsc.adapt.placement import Placement
-from mdsc.adapt.rules import markers
+from mdsc.adapt.rules.instructions import InstructionTexts
 from mdsc.config.host_schema import RuleFormat
 from mdsc.config.loaded import LoadedConfig
-from mdsc.plan.sources import Entry
-from mdsc.tree import Tree, is_safe_path
+from mdsc.config.out_folder import OutFolder
+from mdsc.tree import is_safe_path
 
 STUB_TEXT = "This project's rules are built by mdsc. Edit their sources, and not the built files.\n"
 
@@ -26,7 +25,7 @@ class Reader(Struct, frozen=True, eq=False):
     form: RuleFormat
     files: dict[str, str]  # the path of each instruction file that it reads, by its usual name
     imported: frozenset[str]  # the files that those bring in
-    fallbacks: dict[str, str]  # the files that it loads for want of its own, each with a remedy
+    fallbacks: dict[str, str] = {}  # the files that it loads for want of its own, with remedies
     stub: str | None = None  # a file to write, which keeps it from loading other hosts' rules
 
     @property
@@ -49,12 +48,16 @@ class Reader(Struct, frozen=True, eq=False):
 
 
 def find_readers(
-    placements: tuple[Placement, ...], kind: str, planned: tuple[tuple[str, str], ...]
-) -> tuple[Reader, ...]:
-    """`planned` has the name and the coming text of each file that is a rule's own."""
+    placements: tuple[Placement, ...], kind: str, rendered: tuple[tuple[str, str], ...]
+) -> tuple[tuple[Reader, ...], frozenset[str]]:
+    """The readers, and the paths of the instruction files that are built for any of them.
+
+    `rendered` has the neutral path and the text of each of one host's `instruction_files`.
+    """
+    texts = InstructionTexts(placements, kind, dict(rendered))
     readers = []
     for placement in placements:
-        host, config = placement.host, placement.plan.config
+        host = placement.host
         form = host.spec.format_for(kind)
         if not isinstance(form, RuleFormat):
             continue
@@ -62,105 +65,43 @@ def find_readers(
         for name in form.file_names:
             # In a home folder, a host reads only those for which its `user` table has a place.
             if not host.for_user or host.path(name) != name:
-                files[name] = _followed(host.path(name), config)
-        imported = _imported(form, files, dict(planned), config)
-        fallbacks = {}
-        if form.otherwise_reads and not host.for_user and not _has_any(files, placement):
-            fallbacks = form.otherwise_reads
-        readers.append(Reader(placement, form, files, imported, fallbacks))
-    return tuple(_with_stub(reader, readers, dict(planned)) for reader in readers)
+                files[name] = texts.out.followed(host.path(name))
+        imported: set[str] = set()
+        if form.imports:
+            for path in files.values():
+                for text in (texts.planned.get(path, ""), texts.by_others(path)):
+                    imported.update(imports_in(text, path, form, placement.plan.config))
+        readers.append(Reader(placement, form, files, frozenset(imported)))
+    joined = [reader.joined_file for reader in readers if reader.joined_file]
+    built = frozenset([*texts.planned, *joined])
+    return tuple(_with_fallbacks(reader, built, texts) for reader in readers), built
 
 
-def _with_stub(reader: Reader, readers: list[Reader], planned: Mapping[str, str]) -> Reader:
-    """A stub would also hide what people wrote in such a file, so then the choice is theirs."""
-    built = {*planned, *(other.joined_file for other in readers)}
-    shared = [path for path in reader.fallbacks if path in built]
-    if not (reader.form.stub and shared):
+def _with_fallbacks(reader: Reader, built: frozenset[str], texts: InstructionTexts) -> Reader:
+    """With no instruction file of its own, a host may load another's, unless it gets a stub."""
+    fallbacks = reader.form.otherwise_reads
+    if not fallbacks or reader.placement.host.for_user:
         return reader
-    config = reader.placement.plan.config
-    for path in shared:
-        if path not in planned and markers.has_own_text(_text_on_disk(path, config).encode()):
+    for path in reader.files.values():
+        if path in built or texts.by_others(path).strip() not in ("", STUB_TEXT.strip()):
             return reader
-    return replace(reader, fallbacks={}, stub=reader.form.stub)
+    shared = built.intersection(map(texts.out.followed, fallbacks))
+    # A stub would also hide what people wrote in such a file, so then the choice is theirs.
+    hides_text = any(texts.says_more_than_rules(path, reader.placement) for path in shared)
+    if reader.form.stub and shared and not hides_text:
+        return replace(reader, stub=reader.form.stub)
+    return replace(reader, fallbacks=fallbacks)
 
 
-def own_file(entry: Entry, config: LoadedConfig) -> str | None:
-    """The instruction file that a rule is, if its output says so or its source is named as one."""
-    if entry.rule.spec.file:
-        return posixpath.normpath(entry.rule.spec.file)
-    if entry.rule.spec.kept_in:  # It is one of the rules in that folder, whatever its name.
-        return None
-    name = posixpath.splitext(posixpath.basename(entry.source))[0] + ".md"
-    in_folders = posixpath.join(entry.own_folders, name)
-    known = known_files(str(entry.kind), config)
-    if in_folders in known or name in known:
-        return in_folders
-    return next((file for file in known if posixpath.basename(file) == name), None)
-
-
-@lru_cache(maxsize=1)  # It is asked for every rule and host.
-def known_files(kind: str, config: LoadedConfig) -> list[str]:
-    assert config.catalog
-    forms = (host.spec.format_for(kind) for host in config.catalog.hosts.values())
-    return [name for form in forms if isinstance(form, RuleFormat) for name in form.file_names]
-
-
-def _has_any(files: dict[str, str], placement: Placement) -> bool:
-    """Whether one of a host's instruction files has text, or is among the outputs."""
-    plan = placement.plan
-    rules = [target.entry for target in plan.targets.values() if target.entry.is_standing]
-    planned = {*placement.real_paths.values(), *(own_file(rule, plan.config) for rule in rules)}
-    return any(
-        name in planned or _text_on_disk(path, plan.config).strip() not in ("", STUB_TEXT.strip())
-        for name, path in files.items()
-    )
-
-
-def _imported(
-    form: RuleFormat, files: dict[str, str], planned: Mapping[str, str], config: LoadedConfig
-) -> frozenset[str]:
-    """A `CLAUDE.md` often holds little more than `@AGENTS.md`."""
+def imports_in(text: str, path: str, form: RuleFormat, config: LoadedConfig) -> Iterator[str]:
+    """The files that a text at this path brings in. A `CLAUDE.md` often has just `@AGENTS.md`."""
     meaning = form.meanings.get(form.imports or "")
     if meaning is None:
-        return frozenset()
-    found = set()
-    for name, path in files.items():
-        text = planned[name] if name in planned else _text_on_disk(path, config)
-        code = markdown.Code(text)
-        for match in re.finditer(meaning.match, text):
-            target = posixpath.normpath(posixpath.join(posixpath.dirname(path), match["path"]))
-            if match["path"].startswith("~/") and config.request.for_user:
-                target = match["path"].removeprefix("~/")
-            if is_safe_path(target) and not code.is_fenced(match.start()):
-                found.add(_followed(target, config))
-    return frozenset(found)
-
-
-def _followed(path: str, config: LoadedConfig) -> str:
-    """Where a link such as `CLAUDE.md -> AGENTS.md` leads. The writer refuses one that leaves."""
-    if posixpath.isabs(path):
-        return path
-    tree, out = _tree_of_out(config)
-    try:
-        real = posixpath.relpath(tree.resolve(posixpath.join(out, path)), tree.resolve(out) or ".")
-    except (OSError, ValueError):
-        return path
-    return real if is_safe_path(real) else path
-
-
-def _text_on_disk(path: str, config: LoadedConfig) -> str:
-    tree, out = _tree_of_out(config)
-    try:
-        if config.request.is_for_home:  # A link or a variable may lead out of the home folder.
-            return (config.out / path).read_text(encoding="utf-8", errors="replace")
-        return tree.consult(tree.resolve(posixpath.join(out, path))).decode(errors="replace")
-    except OSError:
-        return ""
-
-
-def _tree_of_out(config: LoadedConfig) -> tuple[Tree, str]:
-    """A tree that holds `out`, and its name there. The project's is what `diff` and `watch` see."""
-    name = os_path.relpath(config.out, config.tree.root)
-    if name.partition("/")[0] == "..":
-        return Tree(config.out), ""
-    return config.tree, "" if name == "." else name
+        return
+    out, code = OutFolder(config), markdown.Code(text)
+    for match in re.finditer(meaning.match, text):
+        target = posixpath.normpath(posixpath.join(posixpath.dirname(path), match["path"]))
+        if match["path"].startswith("~/") and config.request.for_user:
+            target = match["path"].removeprefix("~/")
+        if is_safe_path(target) and not code.is_fenced(match.start()):
+            yield out.followed(target)

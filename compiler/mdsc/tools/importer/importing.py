@@ -9,6 +9,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from mdsc import manifest
 from mdsc.diagnostics import Diagnostic, Location, MdsError, choices
 from mdsc.finder import Finder
 from mdsc.result import Build
@@ -22,7 +23,6 @@ from mdsc.tools.importer.repository import ignored_by_project, survey_repository
 from mdsc.tools.importer.settings import around_settings, describe_settings, with_settings
 from mdsc.tools.importer.twins import settle_twins
 from mdsc.tree import PROJECT_FILE, Tree
-from mdsc.write import manifest
 
 Shape = Literal["pack", "repository"]
 

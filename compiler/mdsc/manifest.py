@@ -1,6 +1,7 @@
 """The list of what builds have written to an output folder."""
 
 import hashlib
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -9,11 +10,9 @@ import msgspec
 from mdsc import os_path
 from mdsc.diagnostics import Diagnostic, Location, MdsError
 from mdsc.tree import are_safe_paths
-from mdsc.write import threads
 
 NAME = ".mdsc-manifest.json"
 FORMAT = 1
-_LONG = 8000  # A shorter file is hashed in less time than it takes to switch threads.
 
 
 class DamagedManifestError(MdsError):
@@ -96,16 +95,20 @@ def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def digests_by_id(contents: Iterable[bytes]) -> dict[int, str]:
-    """Every host's copy of a file is the very same object, and is hashed once."""
-    distinct = {id(data): data for data in contents}
-    digests = {key: digest(data) for key, data in distinct.items() if len(data) < _LONG}
+def route_to(root: Path, out: Path) -> str:
+    """The way from an output folder to a project. It also names a project that has no name."""
+    route = os_path.relpath(root, os_path.realpath(out))
+    if route.strip("./"):  # It holds folders' names, which must not reach an output.
+        return _short_hash(route)
+    return route
 
-    def add(key: int) -> None:
-        digests[key] = digest(distinct[key])
 
-    threads.for_each(distinct.keys() - digests.keys(), add)
-    return digests
+def out_hash(root: Path, out: Path) -> str:
+    return _short_hash(os_path.relpath(os_path.realpath(out), root))
+
+
+def _short_hash(path: str) -> str:
+    return digest(os.fsencode(path))[:12]
 
 
 def decode(data: bytes, path: Path) -> Manifest:
