@@ -4,6 +4,8 @@ import os
 import pkgutil
 import shutil
 
+import pytest
+
 from devflow import cli
 from support import REPOSITORY
 
@@ -29,6 +31,14 @@ def test_a_closed_standard_input_is_an_empty_one(user):
     closed = user.run("sh", "-c", "devflow init <&-", status=None)
     empty = user.devflow("init", status=closed.returncode)
     assert closed.stderr == empty.stderr
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="no device that is always full")
+@pytest.mark.parametrize("command", ["devflow --help", "mdsc --help", "mdsc --version"])
+def test_a_full_disk_is_an_error_before_any_subcommand_too(user, command):
+    result = user.run("sh", "-c", f"{command} >/dev/full", status=None)
+    assert (result.returncode > 0, "Traceback" in result.stderr) == (True, False)
+    assert "error[io]: No space left on device" in result.stderr
 
 
 def test_trouble_with_a_file_names_it(user):

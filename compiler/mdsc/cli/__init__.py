@@ -43,6 +43,12 @@ class _LazyGroup(click.Group):
         command: click.Command = importlib.import_module(f"{__name__}.commands.{cmd_name}").command
         return command
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        from mdsc.cli.reporting import Reporter
+
+        with Reporter("text").reporting_failures():  # `--help` is printed here.
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
         from mdsc.cli.reporting import Reporter
 

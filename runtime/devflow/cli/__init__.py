@@ -3,6 +3,8 @@
 import importlib
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
@@ -20,7 +22,8 @@ class _Devflow(click.Group):
         for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
             if getattr(sys, name) is None:  # It was closed, so the null device stands in.
                 setattr(sys, name, open(os.devnull, mode, errors="replace"))  # noqa: SIM115
-        return super().parse_args(ctx, args)
+        with _reporting_failures():  # `--help` is printed here.
+            return super().parse_args(ctx, args)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted([*_MODULES, *_workflow_commands()])
@@ -32,19 +35,25 @@ class _Devflow(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
-        """Reports any subcommand's expected failure as diagnostics. A bug keeps its traceback."""
-        try:
+        with _reporting_failures():
             return super().invoke(ctx)
-        except BrokenPipeError:
-            raise  # click ends quietly on this.
-        except Exception as error:
-            from devflow.cli import _terminal
 
-            diagnostics = _terminal.diagnostics_of(error)
-            if not diagnostics:
-                raise
-            _terminal.report(diagnostics)
-            sys.exit(1)
+
+@contextmanager
+def _reporting_failures() -> Iterator[None]:
+    """Reports an expected failure as diagnostics. A bug keeps its traceback."""
+    try:
+        yield
+    except (BrokenPipeError, click.exceptions.Exit):
+        raise  # click ends quietly on these.
+    except Exception as error:
+        from devflow.cli import _terminal
+
+        diagnostics = _terminal.diagnostics_of(error)
+        if not diagnostics:
+            raise
+        _terminal.report(diagnostics)
+        sys.exit(1)
 
 
 def _workflow_commands() -> dict[str, click.Command]:
