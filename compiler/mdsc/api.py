@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from msgspec.structs import replace
 
 from mdsc import os_path, pipeline
+from mdsc.config.owner import Owner
 from mdsc.config.request import BuildRequest, StrPath, project_request
 from mdsc.render.render import Progress
 from mdsc.result import Build
 from mdsc.tree import Tree, is_safe_path
-from mdsc.write.owner import Owner
 from mdsc.write.project_out import clean
 from mdsc.write.records import PlannedFile, Selection, WritePlan
 from mdsc.write.writer import Writer

@@ -1,7 +1,6 @@
 """The list of what builds have written to an output folder."""
 
 import hashlib
-import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -38,6 +37,11 @@ class Claim(msgspec.Struct, frozen=True, order=True, omit_defaults=True):
     @property
     def is_found(self) -> bool:
         return not self.project
+
+    @property
+    def is_whole_file(self) -> bool:
+        """Whether it is a rule that has its file to itself, and so stands in no block."""
+        return self.is_rule and not self.is_item
 
 
 class Record(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
@@ -93,22 +97,6 @@ def digest(data: bytes) -> str:
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n")
     return hashlib.sha256(data).hexdigest()
-
-
-def route_to(root: Path, out: Path) -> str:
-    """The way from an output folder to a project. It also names a project that has no name."""
-    route = os_path.relpath(root, os_path.realpath(out))
-    if route.strip("./"):  # It holds folders' names, which must not reach an output.
-        return _short_hash(route)
-    return route
-
-
-def out_hash(root: Path, out: Path) -> str:
-    return _short_hash(os_path.relpath(os_path.realpath(out), root))
-
-
-def _short_hash(path: str) -> str:
-    return digest(os.fsencode(path))[:12]
 
 
 def decode(data: bytes, path: Path) -> Manifest:

@@ -60,7 +60,7 @@ def adapt(rendered: Rendered, cache: Cache) -> Adapted:
     if rules:
         from mdsc.adapt.rules.adapt import adapt_rules
 
-        adapted_rules = adapt_rules(rules, rendered.outputs, placement, cache)
+        adapted_rules = adapt_rules(rules, rendered, placement, cache)
         results = results + adapted_rules.results
         outputs |= {file.path: file for file in adapted_rules.files}
         problems += adapted_rules.diagnostics

@@ -21,10 +21,11 @@ from mdsc.config.loaded import Rule
 from mdsc.config.schema import listed
 from mdsc.diagnostics import Diagnostic, Location, MdsError, collecting
 from mdsc.diagnostics.records import Topic
+from mdsc.incremental import Cache
 from mdsc.plan.clashes import path_clashes
 from mdsc.plan.naming import slug
 from mdsc.plan.placeholders import check_placeholders
-from mdsc.plan.plan import Plan, Target
+from mdsc.plan.plan import Plan, Target, make_plan
 from mdsc.plan.plugin_files import paths_in
 from mdsc.plan.sources import Entry
 from mdsc.render.outputs import Output
@@ -221,6 +222,19 @@ def _check_host_paths(host: Host) -> None:
 def _is_joined(entry: Entry, host: Host) -> bool:
     kind_format = host.spec.format_for(entry.kind) if entry.kind else None
     return isinstance(kind_format, RuleFormat) and kind_format.is_joined
+
+
+def placements_of_all_hosts(placement: Placement, cache: Cache) -> tuple[Placement, ...]:
+    """This one, and those of the project's other hosts, in the order of their ids."""
+    config = placement.plan.config
+    hosts = [*filter(None, config.hosts_to_build), *config.other_hosts]
+    placements = []
+    for host in sorted(hosts, key=lambda host: host.id):
+        if host is placement.host:
+            placements.append(placement)
+        else:
+            placements.append(cache.call(place, make_plan(config, host, cache), host))
+    return tuple(placements)
 
 
 def check_real_paths(placement: Placement, settings: tuple[Output, ...]) -> list[Diagnostic]:

@@ -13,7 +13,6 @@ from msgspec.structs import replace
 from mdsc.adapt.adapt import Adapted
 from mdsc.checks.contents import Contents, ContentsByPath
 from mdsc.checks.passages import LaidOutPrompt, Passage
-from mdsc.config.out_folder import OutFolder
 from mdsc.diagnostics import Diagnostic, suggest
 from mdsc.diagnostics.records import Severity, Topic
 from mdsc.incremental import Cache
@@ -21,10 +20,10 @@ from mdsc.plan.plan import Plan
 from mdsc.render.links import RelativeLink, is_real, relative_links
 from mdsc.render.render import Rendered
 from mdsc.tree import all_folders_of, inside, is_within, parent_of
-from mdsc.variant_key import VariantKey
 
 if TYPE_CHECKING:
     from mdsc.adapt.placement import Placement
+    from mdsc.checks.repository import Repository
 
 MOST_HINTED = 20  # Only the first broken links get a "did you mean", which is slow to find.
 MOST_COMPARED = 200  # outputs, for each of those
@@ -34,13 +33,12 @@ class _Destinations(Struct, frozen=True, eq=False):
     """All that a link may lead to. The first four sets hold files and their folders."""
 
     plan: Plan
-    out: OutFolder
     planned: set[str]
     published: set[str]
     on_host: set[str]  # the published ones that the host gets
     real: set[str]  # the same, by the host's own paths
     suffixes: set[str]
-    instruction_files: frozenset[str]
+    repository: Repository | None  # None unless `out` is the project's own folder
 
 
 class _BrokenLink(NamedTuple):
@@ -57,9 +55,12 @@ def check_links(
     plan = rendered.plan
     if not plan.config.spec.links:
         return []
-    destinations = cache.call(
-        _destinations, plan, adapted.placement, adapted.withheld, adapted.instruction_files
-    )
+    repository = None
+    if plan.config.out == plan.config.tree.root:
+        from mdsc.checks.repository import repository_of
+
+        repository = repository_of(plan, adapted, contents, cache)
+    destinations = cache.call(_destinations, plan, adapted.placement, adapted.withheld, repository)
     by_file = cache.map(_broken_links, contents.outputs.values(), destinations)
     broken = list(chain.from_iterable(by_file))
     errors = [error for _, _, error in broken]
@@ -71,10 +72,7 @@ def check_links(
 
 
 def _destinations(
-    plan: Plan,
-    placement: Placement | None,
-    withheld: frozenset[str],
-    instruction_files: frozenset[str],
+    plan: Plan, placement: Placement | None, withheld: frozenset[str], repository: Repository | None
 ) -> _Destinations:
     files = [path for path, target in plan.targets.items() if target.entry.rule.spec.publish]
     planned = published = on_host = real = _with_folders(plan.targets)
@@ -86,8 +84,7 @@ def _destinations(
             on_host = _with_folders(files)
         real = _with_folders([placement.real_paths[path] for path in files])
     suffixes = {f".{path.rpartition('.')[2]}" for path in plan.targets}
-    out = OutFolder(plan.config)
-    return _Destinations(plan, out, planned, published, on_host, real, suffixes, instruction_files)
+    return _Destinations(plan, planned, published, on_host, real, suffixes, repository)
 
 
 def _with_folders(files: Collection[str]) -> set[str]:
@@ -169,19 +166,7 @@ def _is_about_something_else(link: RelativeLink, destinations: _Destinations) ->
 
 
 def _is_in_repository(path: str, destinations: _Destinations) -> bool:
-    """Whether a file is there after this build, which removes the outputs that it no longer has."""
-    config, host = destinations.plan.config, destinations.plan.host
-    if config.out != config.tree.root:
-        return False
-    if path in destinations.real or path in destinations.instruction_files:
-        return True
-    if not config.tree.exists(path):
-        return False
-    labels = destinations.out.built_for(path)
-    if not labels:
-        return True
-    this_host = VariantKey().on_host(host.id if host else "")
-    return not all(VariantKey.from_label(label).agrees_with(this_host) for label in labels)
+    return destinations.repository is not None and destinations.repository.will_have(path)
 
 
 def _hint(link: RelativeLink, page: str, paths: Collection[str]) -> str | None:

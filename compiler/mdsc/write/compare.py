@@ -7,12 +7,12 @@ from itertools import filterfalse
 from msgspec.structs import replace
 
 from mdsc import manifest
+from mdsc.config.owner import Owner, hosts_with_files, last_entry
 from mdsc.diagnostics import Diagnostic, Location, collecting
 from mdsc.manifest import Claim, Manifest, ProjectEntry, Record
 from mdsc.write import disk, originals, threads
 from mdsc.write.folder import OutputFolder
 from mdsc.write.hook_entries import Likeness
-from mdsc.write.owner import Owner, hosts_with_files, last_entry
 from mdsc.write.records import FORCE_HINT, PlannedFile, Selection, WritePlan
 from mdsc.write.shared import Merged, SharedPath, merge_rules, merge_settings
 

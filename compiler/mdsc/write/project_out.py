@@ -8,16 +8,17 @@ from pathlib import Path
 from mdsc import os_path
 from mdsc.config.load import load
 from mdsc.config.loaded import LoadedConfig
-from mdsc.config.request import BuildRequest
-from mdsc.diagnostics import Diagnostic, Location, MdsError, choices
-from mdsc.manifest import out_hash, route_to
-from mdsc.variant_key import HOST_MATRIX
-from mdsc.write.owner import (
+from mdsc.config.owner import (
     Owner,
     folders_with_manifests,
     hosts_with_files,
     last_entry,
+    out_hash,
+    route_to,
 )
+from mdsc.config.request import BuildRequest
+from mdsc.diagnostics import Diagnostic, Location, MdsError, choices
+from mdsc.variant_key import HOST_MATRIX
 from mdsc.write.records import Selection, WritePlan
 from mdsc.write.run_bits import missing_run_bits
 from mdsc.write.writer import Files, LastWrite, Writer, refuse_obstacles

@@ -12,6 +12,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from mdsc import manifest, os_path
+from mdsc.config.owner import Owner
 from mdsc.diagnostics import MdsError
 from mdsc.manifest import DamagedManifestError, Manifest
 from mdsc.tree import all_folders_of
@@ -19,7 +20,6 @@ from mdsc.write import disk, lock, originals, threads
 from mdsc.write.aliases import United, unite
 from mdsc.write.compare import Comparison
 from mdsc.write.folder import OutputFolder
-from mdsc.write.owner import Owner
 from mdsc.write.records import PlannedFile, Selection, WritePlan
 from mdsc.write.recovery import Recovery
 from mdsc.write.staging import NEW_FOLDERS, Staging, discard_leftovers

@@ -2,23 +2,23 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from mdsc.adapt.files import AdaptedOutput
 from mdsc.adapt.host_output import HostOutput
-from mdsc.adapt.placement import Placement, place
+from mdsc.adapt.placement import Placement, placements_of_all_hosts
 from mdsc.adapt.rules import markers
 from mdsc.adapt.rules.forms import adapt_rule
-from mdsc.adapt.rules.instructions import instruction_files
+from mdsc.adapt.rules.instructions import planned_texts
 from mdsc.adapt.rules.joined import JoinedOutput, JoinedRule
 from mdsc.adapt.rules.readers import STUB_TEXT, Reader, find_readers, imports_in
 from mdsc.diagnostics import Diagnostic
 from mdsc.incremental import Cache
-from mdsc.plan.plan import make_plan
 from mdsc.render.outputs import Output
+from mdsc.render.render import Rendered
 from mdsc.units import count_bytes
 
 
@@ -32,21 +32,13 @@ class AdaptedRules(Struct, frozen=True):
 
 
 def adapt_rules(
-    rules: list[Output], outputs: Mapping[str, Output], placement: Placement, cache: Cache
+    rules: list[Output], rendered: Rendered, placement: Placement, cache: Cache
 ) -> AdaptedRules:
-    """Where a rule goes depends on the project's other hosts, even if they are not being built."""
-    config = placement.plan.config
-    hosts = [*filter(None, config.hosts_to_build), *config.other_hosts]
-    placements = []
-    for host in sorted(hosts, key=lambda host: host.id):
-        if host is placement.host:
-            placements.append(placement)
-        else:
-            placements.append(cache.call(place, make_plan(config, host, cache), host))
+    """Give each rule its file. That depends on the other hosts, even those not being built."""
+    placements = placements_of_all_hosts(placement, cache)
     kind = str(rules[0].entry.kind)
-    names = cache.call(instruction_files, placement, kind)
-    texts = tuple((path, outputs[path].text) for path in names)
-    readers, built = cache.call(find_readers, tuple(placements), kind, texts)
+    planned = planned_texts(rendered, placements, kind, cache)
+    readers = cache.call(find_readers, placements, kind, planned)
     reader = next(reader for reader in readers if reader.placement is placement)
 
     results = cache.map(adapt_rule, rules, reader, readers)
@@ -67,7 +59,9 @@ def adapt_rules(
     files: list[HostOutput] = [*joined]
     if reader.stub and not all(result.left_out for result in results):
         files.append(cache.call(_stub, reader.stub, rules[0]))
-    return AdaptedRules(results, files, problems, built)
+    paths = {part.path for part in planned}
+    paths.update(path for one in readers for path in (one.joined_file, one.stub) if path)
+    return AdaptedRules(results, files, problems, frozenset(paths))
 
 
 def _stub(path: str, first_rule: Output) -> HostOutput:

@@ -1,30 +1,60 @@
 """Instruction files, such as `CLAUDE.md`: which outputs stand for one, and what each says."""
 
 import posixpath
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
+from msgspec import Struct
+from msgspec.structs import replace
+
+from mdsc.adapt.out_folder import OutFolder
 from mdsc.adapt.placement import Placement
 from mdsc.adapt.rules import markers
 from mdsc.config.host_schema import RuleFormat
 from mdsc.config.loaded import LoadedConfig
-from mdsc.config.out_folder import OutFolder
+from mdsc.incremental import Cache
 from mdsc.plan.sources import Entry
+from mdsc.render.render import Rendered, render
 
 
-def instruction_files(placement: Placement, kind: str) -> dict[str, str]:
-    """The outputs that stand for an instruction file: its name, by the output's neutral path."""
+class PlannedText(Struct, frozen=True):
+    """What one output will put in an instruction file."""
+
+    path: str  # below `out`, and perhaps a link
+    text: str
+    is_rule: bool  # Any other output takes the whole file, and a rule leaves people's text there.
+
+
+def planned_texts(
+    rendered: Rendered, placements: Sequence[Placement], kind: str, cache: Cache
+) -> tuple[PlannedText, ...]:
+    """For all these hosts, of which one has been rendered."""
+    found = []
+    for placement in placements:
+        names = cache.call(_instruction_outputs, placement, kind)
+        outputs = rendered.outputs
+        if not names.keys() <= outputs.keys():
+            outputs = render(placement.plan, cache).outputs
+        for neutral_path, name in names.items():
+            output = outputs[neutral_path]
+            path = placement.host.path(name)
+            found.append(PlannedText(path, output.text, output.entry.is_standing))
+    return tuple(dict.fromkeys(found))
+
+
+def _instruction_outputs(placement: Placement, kind: str) -> dict[str, str]:
+    """The name of the instruction file that an output stands for, by its neutral path."""
     config = placement.plan.config
     known = known_files(kind, config)
     names = {}
     for path, real_path in placement.real_paths.items():
         entry = placement.plan.targets[path].entry
-        if not entry.is_standing:
-            if real_path in known:
-                names[path] = real_path
-        elif name := own_file(entry, config):
+        if not entry.rule.spec.publish:
+            continue
+        if entry.is_standing and (name := own_file(entry, config)):
             names[path] = name
+        elif not entry.is_standing and real_path in known:
+            names[path] = real_path
     return names
 
 
@@ -50,49 +80,41 @@ def known_files(kind: str, config: LoadedConfig) -> list[str]:
 
 
 class InstructionTexts:
-    """What the instruction files will say after this build, apart from the project's blocks."""
+    """What the instruction files will say after this build, apart from the rules joined in them."""
 
-    def __init__(
-        self, placements: Sequence[Placement], kind: str, rendered: Mapping[str, str]
-    ) -> None:
-        config = placements[0].plan.config
+    def __init__(self, planned: Sequence[PlannedText], config: LoadedConfig) -> None:
         self.out = OutFolder(config)
-        self._label = markers.label_of(config.spec.name)
-        parts: dict[str, dict[str, str]] = defaultdict(dict)
-        for placement in placements:
-            for neutral_path, name in instruction_files(placement, kind).items():
-                text = rendered.get(neutral_path)
-                if text is None:  # Only another host gets it, and its source is near enough.
-                    text = _source_text(placement.plan.targets[neutral_path].entry, config)
-                parts[self.out.followed(placement.host.path(name))][neutral_path] = text
-        self.planned = {path: "\n".join(texts.values()) for path, texts in parts.items()}
+        self.planned = [replace(part, path=self.out.followed(part.path)) for part in planned]
 
-    def by_others(self, path: str) -> str:
-        """What people and other projects have put in a file."""
-        data = self.out.read(path)
-        text = _decoded(markers.outside_blocks(data, self._label))
-        is_adopted = text.split() == self.planned.get(path, "").split()
-        if is_adopted or not text.strip() or self.out.built_for(path):
-            return ""
+    def of(self, path: str) -> list[str]:
+        return [*(part.text for part in self.planned if part.path == path), self.kept(path)]
+
+    def kept(self, path: str) -> str:
+        """What the writer will leave in a file. It takes over one that a rule was copied from."""
+        text = _plain(self.out.by_others(path))
+        for part in self.planned:
+            if part.path == path and (not part.is_rule or _plain(part.text.encode()) == text):
+                return ""
         return text
 
-    def says_more_than_rules(self, path: str, placement: Placement) -> bool:
-        """Whether people wrote something in a file that a host does not get as a rule anyway."""
-        text = _decoded(markers.outside_blocks(self.by_others(path).encode())).strip()
+    def has_peoples_text(self, path: str, placement: Placement) -> bool:
+        """Whether a file says more than any project's block, or a copy of a rule for this host."""
+        text = _plain(markers.outside_blocks(self.kept(path).encode()))
         if not text:
             return False
         plan = placement.plan
         entries = (plan.targets[neutral_path].entry for neutral_path in placement.real_paths)
-        sources = (_source_text(entry, plan.config) for entry in entries if entry.is_standing)
-        return not any(source.rstrip().endswith(text) for source in sources)
+        sources = (_source_of(entry, plan.config) for entry in entries if entry.is_standing)
+        return text not in map(_plain, sources)
 
 
-def _source_text(entry: Entry, config: LoadedConfig) -> str:
+def _source_of(entry: Entry, config: LoadedConfig) -> bytes:
     try:
-        return _decoded(config.tree.consult(config.tree.resolve(entry.source)))
+        return config.tree.consult(config.tree.resolve(entry.source))
     except OSError:  # That host's build reports it.
-        return ""
+        return b""
 
 
-def _decoded(data: bytes) -> str:
-    return data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+def _plain(data: bytes) -> str:
+    """A text without what differs between two saved copies of it."""
+    return data.decode("utf-8-sig", "replace").replace("\r\n", "\n").strip()

@@ -1,7 +1,7 @@
 """The comment lines that set a project's rules apart in a file such as `AGENTS.md`."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from urllib.parse import quote
 
 MARKER = re.compile(
@@ -23,12 +23,12 @@ def block(project_label: str, rules: Mapping[str, str]) -> str:
     return "".join([*pieces, _comment("end", project_label)])
 
 
-def outside_blocks(data: bytes, project_label: str | None = None) -> bytes:
-    """A file's text without one project's block, or without any."""
+def outside_blocks(data: bytes, labels: Collection[str] | None = None) -> bytes:
+    """A file's text without the blocks that have these labels; with none given, without any."""
     pieces = []
     outside_from: int | None = 0
     for marker in MARKER.finditer(data):
-        if marker["word"] == b"rule" or project_label not in (None, label_in(marker)):
+        if marker["word"] == b"rule" or (labels is not None and label_in(marker) not in labels):
             continue
         if outside_from is not None:
             pieces.append(data[outside_from : marker.start()])

@@ -8,11 +8,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from mdsc import markdown, os_path
+from mdsc.adapt.out_folder import OutFolder
 from mdsc.adapt.placement import Placement
-from mdsc.adapt.rules.instructions import InstructionTexts
+from mdsc.adapt.rules.instructions import InstructionTexts, PlannedText
 from mdsc.config.host_schema import RuleFormat
 from mdsc.config.loaded import LoadedConfig
-from mdsc.config.out_folder import OutFolder
 from mdsc.tree import is_safe_path
 
 STUB_TEXT = "This project's rules are built by mdsc. Edit their sources, and not the built files.\n"
@@ -48,13 +48,10 @@ class Reader(Struct, frozen=True, eq=False):
 
 
 def find_readers(
-    placements: tuple[Placement, ...], kind: str, rendered: tuple[tuple[str, str], ...]
-) -> tuple[tuple[Reader, ...], frozenset[str]]:
-    """The readers, and the paths of the instruction files that are built for any of them.
-
-    `rendered` has the neutral path and the text of each of one host's `instruction_files`.
-    """
-    texts = InstructionTexts(placements, kind, dict(rendered))
+    placements: tuple[Placement, ...], kind: str, planned: tuple[PlannedText, ...]
+) -> tuple[Reader, ...]:
+    config = placements[0].plan.config
+    texts = InstructionTexts(planned, config)
     readers = []
     for placement in placements:
         host = placement.host
@@ -69,25 +66,26 @@ def find_readers(
         imported: set[str] = set()
         if form.imports:
             for path in files.values():
-                for text in (texts.planned.get(path, ""), texts.by_others(path)):
-                    imported.update(imports_in(text, path, form, placement.plan.config))
+                for text in texts.of(path):
+                    imported.update(imports_in(text, path, form, config))
         readers.append(Reader(placement, form, files, frozenset(imported)))
-    joined = [reader.joined_file for reader in readers if reader.joined_file]
-    built = frozenset([*texts.planned, *joined])
-    return tuple(_with_fallbacks(reader, built, texts) for reader in readers), built
+    with_rules = {part.path for part in texts.planned if part.is_rule}
+    with_rules.update(reader.joined_file for reader in readers if reader.joined_file)
+    return tuple(_with_fallbacks(reader, with_rules, texts) for reader in readers)
 
 
-def _with_fallbacks(reader: Reader, built: frozenset[str], texts: InstructionTexts) -> Reader:
+def _with_fallbacks(reader: Reader, with_rules: set[str], texts: InstructionTexts) -> Reader:
     """With no instruction file of its own, a host may load another's, unless it gets a stub."""
     fallbacks = reader.form.otherwise_reads
     if not fallbacks or reader.placement.host.for_user:
         return reader
+    built = with_rules.union(part.path for part in texts.planned)
     for path in reader.files.values():
-        if path in built or texts.by_others(path).strip() not in ("", STUB_TEXT.strip()):
+        if path in built or texts.kept(path) not in ("", STUB_TEXT.strip()):
             return reader
-    shared = built.intersection(map(texts.out.followed, fallbacks))
+    shared = with_rules.intersection(map(texts.out.followed, fallbacks))
     # A stub would also hide what people wrote in such a file, so then the choice is theirs.
-    hides_text = any(texts.says_more_than_rules(path, reader.placement) for path in shared)
+    hides_text = any(texts.has_peoples_text(path, reader.placement) for path in shared)
     if reader.form.stub and shared and not hides_text:
         return replace(reader, stub=reader.form.stub)
     return replace(reader, fallbacks=fallbacks)
@@ -103,5 +101,5 @@ def imports_in(text: str, path: str, form: RuleFormat, config: LoadedConfig) -> 
         target = posixpath.normpath(posixpath.join(posixpath.dirname(path), match["path"]))
         if match["path"].startswith("~/") and config.request.for_user:
             target = match["path"].removeprefix("~/")
-        if is_safe_path(target) and not code.is_fenced(match.start()):
+        if is_safe_path(target) and (meaning.in_code or not code.holds(match.start())):
             yield out.followed(target)

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from mdsc import manifest, os_path
 from mdsc.config.loaded import LoadedConfig
 from mdsc.config.schema import Config
-from mdsc.manifest import Manifest, ProjectEntry, out_hash, route_to
+from mdsc.manifest import Manifest, ProjectEntry
 from mdsc.variant_key import HOST_MATRIX, VariantKey
 
 _NOT_SEARCHED = {".git", ".venv", "node_modules"}
@@ -92,6 +92,17 @@ def hosts_with_files(found: Manifest, names: Collection[str]) -> set[str]:
     return {choice.id for choice in choices if choice.matrix == HOST_MATRIX}
 
 
+def route_to(root: Path, out: Path) -> str:
+    route = os_path.relpath(root, os_path.realpath(out))
+    if route.strip("./"):  # It holds folders' names, which must not reach an output.
+        return _short_hash(route)
+    return route
+
+
+def out_hash(root: Path, out: Path) -> str:
+    return _short_hash(os_path.relpath(os_path.realpath(out), root))
+
+
 def folders_with_manifests(root: Path, out: Path) -> list[Path]:
     """Where an earlier `out` may be: in the project, beside it, or beside the present one."""
     found = set(_folders_below(root))
@@ -107,3 +118,7 @@ def _folders_below(root: Path) -> Iterator[Path]:
         subfolders[:] = set(subfolders) - _NOT_SEARCHED
         if manifest.NAME in files:
             yield Path(folder)
+
+
+def _short_hash(path: str) -> str:
+    return manifest.digest(os.fsencode(path))[:12]
