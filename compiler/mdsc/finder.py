@@ -6,6 +6,7 @@ name that it was reached by.
 
 import posixpath
 from collections.abc import Callable, Collection
+from functools import cache
 
 from msgspec import Struct
 
@@ -13,7 +14,7 @@ from mdsc import globs
 from mdsc.diagnostics import Diagnostic, Location, MdsError
 from mdsc.ignores import IGNORE_FILE, Ignores
 from mdsc.libraries import RECORD_FILE, VENDOR_FOLDER
-from mdsc.tree import FileType, Tree, inside, is_within, parent_of
+from mdsc.tree import MANIFEST_FILE, FileType, Tree, inside, is_within, parent_of
 
 # Links to folders of links multiply, so that a few dozen can make a billion paths.
 _MOST_LINKED_FOLDERS = 10_000
@@ -53,14 +54,22 @@ class _Folder(Struct, frozen=True):
 
     name: str
     route: tuple[str, ...]  # the real folders that led here, ending with this one
+    outputs: frozenset[str]  # what the manifests in those folders list
 
 
 class Finder:
     """Searches one state of a tree. A glob enters an output folder only if it starts there."""
 
-    def __init__(self, tree: Tree, output_folders: Collection[str] = ()) -> None:
+    def __init__(
+        self,
+        tree: Tree,
+        output_folders: Collection[str] = (),
+        outputs_in: Callable[[str], Collection[str]] = lambda folder: (),
+    ) -> None:
+        """`outputs_in` names the files that were built into any other folder with a manifest."""
         self._tree = tree
         self._output_folders = output_folders
+        self._outputs_in = cache(lambda folder: frozenset(outputs_in(folder)))
         self._listings: dict[str, dict[str, FileType]] = {}
         self._contents: dict[str, Found] = {}
         self._ignores = Ignores(tree, self._has_ignore_file)
@@ -90,6 +99,12 @@ class Finder:
         except OSError:
             return False
 
+    def outputs_in(self, real_folder: str) -> frozenset[str]:
+        """The project's own files, among those that a manifest in this very folder lists."""
+        if MANIFEST_FILE not in self._listing(real_folder):
+            return frozenset()
+        return self._outputs_in(real_folder)
+
     def _run(self, search: _Search) -> Found:
         found = Found()
         try:
@@ -99,7 +114,9 @@ class Finder:
         except OSError:
             return found
         closed = [folder for folder in self._output_folders if not is_within(start, folder)]
-        waiting, linked_folders = [_Folder(search.start, (start,))], 0
+        # Every glob starts in the root or below it, so to start there is not to ask for outputs.
+        outputs = frozenset() if start else self.outputs_in("")
+        waiting, linked_folders = [_Folder(search.start, (start,), outputs)], 0
         while waiting:
             folder = waiting.pop()
             waiting += self._search_folder(folder, search, closed, found)
@@ -119,7 +136,7 @@ class Finder:
             name = inside(folder.name, last)
             is_match = bool(search.matches(name)) and not globs.is_partial(name)
             could_hold_match = listed_type is not FileType.FILE and search.could_hold_match(name)
-            if not (is_match or could_hold_match) or last == RECORD_FILE:
+            if not (is_match or could_hold_match) or last in (RECORD_FILE, MANIFEST_FILE):
                 continue
             place = inside(folder.route[-1], last)
             real, file_type, problem = place, listed_type, None
@@ -135,12 +152,29 @@ class Finder:
                 # A loop is known to be a folder, and all that it holds has another name.
                 is_fault = is_match and file_type is FileType.LINK
                 found.bad_links.append(BadLink(name, problem, is_fault))
-            else:
+            elif not self._is_built(real, file_type, folder.outputs):
                 if is_match and file_type is search.wanted:
                     found.names.append(name)
                 if could_hold_match and file_type is FileType.FOLDER:
-                    subfolders.append(_Folder(name, (*folder.route, real)))
+                    outputs = self._with_outputs_in(real, folder.outputs)
+                    subfolders.append(_Folder(name, (*folder.route, real), outputs))
         return subfolders
+
+    def _is_built(self, real: str, file_type: FileType, outputs: frozenset[str]) -> bool:
+        """Whether this is an output, or a folder that holds nothing else."""
+        if file_type is not FileType.FOLDER:
+            return real in outputs
+        outputs = self._with_outputs_in(real, outputs)
+        if not outputs or not self._listing(real):
+            return False
+        return all(
+            last == MANIFEST_FILE or self._is_built(inside(real, last), listed_type, outputs)
+            for last, listed_type in self._listing(real).items()
+        )
+
+    def _with_outputs_in(self, real_folder: str, outputs: frozenset[str]) -> frozenset[str]:
+        more = self.outputs_in(real_folder)
+        return outputs | more if more else outputs
 
     def _follow(self, link: str, route: tuple[str, ...]) -> tuple[str, FileType, str | None]:
         """Where a link leads, what is there, and why it cannot be followed, if that is so."""

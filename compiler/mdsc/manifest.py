@@ -8,9 +8,9 @@ import msgspec
 
 from mdsc import os_path
 from mdsc.diagnostics import Diagnostic, Location, MdsError
-from mdsc.tree import are_safe_paths
+from mdsc.tree import MANIFEST_FILE, are_safe_paths
 
-NAME = ".mdsc-manifest.json"
+NAME = MANIFEST_FILE
 FORMAT = 1
 
 

@@ -13,6 +13,7 @@ from mdsc import limits, os_path
 from mdsc.diagnostics import Source, suggest
 
 PROJECT_FILE = "mdsc.yaml"
+MANIFEST_FILE = ".mdsc-manifest.json"
 GOLDENS_FOLDER = "tests/goldens"
 _UNSAFE = re.compile(r"/(?:\.{0,2}/|\.[gG][iI][tT]/|\.mdsc-)|[\x00-\x1f\\]")
 # Not blocking, so that a named pipe is an empty file and not a hang.

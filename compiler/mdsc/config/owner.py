@@ -11,7 +11,9 @@ from msgspec.structs import replace
 from mdsc import manifest, os_path
 from mdsc.config.loaded import LoadedConfig
 from mdsc.config.schema import Config
+from mdsc.diagnostics import MdsError
 from mdsc.manifest import Manifest, ProjectEntry
+from mdsc.tree import inside
 from mdsc.variant_key import HOST_MATRIX, VariantKey
 
 _NOT_SEARCHED = {".git", ".venv", "node_modules"}
@@ -22,7 +24,7 @@ class Owner(Struct, frozen=True):
 
     name: str
     entry: ProjectEntry | None = None
-    is_declared_out: bool = False  # The folder is the project's `out`.
+    folder_hash: str = ""  # what the `out` of an entry would be, if it named this folder
     is_at_home: bool = False  # The folder is the user's home.
     moves: dict[str, str] = {}  # There: how paths usually start, and where a variable puts them
     has_originals: bool = False  # What it adopts are the prompts that it was imported from.
@@ -37,7 +39,7 @@ class Owner(Struct, frozen=True):
             return cls(name)
         declared = out_hash(config.tree.root, config.declared_out)
         entry = ProjectEntry(route, declared, tuple(sorted(config.default_hosts)))
-        owner = cls(name, entry, declared == out_hash(config.tree.root, out))
+        owner = cls(name, entry, out_hash(config.tree.root, out))
         if entry.route == "." and _is_imported(config.spec):
             owner = replace(owner, has_originals=True)
         if not (config.request.is_for_home and out == config.out):
@@ -45,6 +47,11 @@ class Owner(Struct, frozen=True):
         hosts = config.catalog.hosts.values() if config.catalog else ()
         moves = {start: moved for host in hosts for start, moved in host.moves.items()}
         return replace(owner, is_at_home=True, moves=moves)
+
+    @property
+    def is_declared_out(self) -> bool:
+        """Whether the folder is the project's `out`."""
+        return self.entry is not None and self.entry.out == self.folder_hash
 
     @property
     def moved_folders(self) -> set[str]:
@@ -71,7 +78,8 @@ class Owner(Struct, frozen=True):
             makes_same_files = any(
                 old.files[path].project == name for path in planned if path in old.files
             )
-            if self.is_declared_out or makes_same_files:
+            was_declared_out = entry.out == self.folder_hash
+            if self.is_declared_out or was_declared_out or makes_same_files:
                 names.add(name)
         return names
 
@@ -80,6 +88,17 @@ def _is_imported(spec: Config) -> bool:
     """Its prompts were written for a host, or it has nothing but settings."""
     is_for_a_host = spec.written_for or any(output.written_for for output in spec.outputs)
     return bool(is_for_a_host) or not spec.outputs
+
+
+def outputs_in(folder: str, config: LoadedConfig) -> list[str]:
+    """The files that the project has written to a folder below its root, named from the root."""
+    out = config.tree.root / folder
+    try:
+        found = manifest.decode(config.tree.consult(inside(folder, manifest.NAME)), out)
+    except (OSError, MdsError):
+        return []
+    names = Owner.of_project(config, out).names_in(found)
+    return [inside(folder, path) for path, record in found.files.items() if record.labels_of(names)]
 
 
 def last_entry(old: Manifest, names: Collection[str]) -> ProjectEntry | None:

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from mdsc import globs, os_path
 from mdsc.config.keys import ConfigKey
 from mdsc.config.loaded import LoadedConfig, Rule
+from mdsc.config.owner import outputs_in
 from mdsc.config.schema import listed
 from mdsc.diagnostics import Diagnostic, suggest
 from mdsc.finder import BadLink, Finder, Found
@@ -20,7 +21,7 @@ class Matching:
     def __init__(self, config: LoadedConfig) -> None:
         self.config = config
         outs = [os_path.relpath(out, config.tree.root) for out in (config.declared_out, config.out)]
-        self.finder = Finder(config.tree, outs)
+        self.finder = Finder(config.tree, outs, lambda folder: outputs_in(folder, config))
         self.problems: list[Diagnostic] = []
         self.seen: set[str] = set()  # what any rule matched, even if it then made an exception
 

@@ -79,8 +79,9 @@ class Plugins:
     def _own_marketplaces(self) -> list[str]:
         if self._config.spec.marketplace is not None:
             return []
-        paths = _host_files(self._config).values()
-        return [path for path in paths if path and self._config.tree.exists(path)]
+        paths = filter(None, _host_files(self._config).values())
+        present = filter(self._config.tree.exists, paths)
+        return [path for path in present if path not in self._matching.finder.outputs_in("")]
 
     def other_files(self) -> dict[Rule, list[Entry]]:
         """What is in the plugins' folders that no output has matched. Ask this last."""

@@ -62,7 +62,7 @@ class InstructionFile:
             if was_alone and not wanted:
                 self.is_marked = False
                 return self._data
-            if wanted and (was_alone or wanted[0].is_own_file):
+            if wanted and (wanted[0].is_own_file or (was_alone and not self._is_new(wanted[0]))):
                 self.is_marked = False
                 return self._alone(wanted[0])
         if not texts:
@@ -192,6 +192,10 @@ class InstructionFile:
         self._rules[labels[0]] = text
         self._before, self._ends_with_newline = b"", True
         return True
+
+    def _is_new(self, section: Section) -> bool:
+        """Whether the last build put other rules here, and not this one."""
+        return bool(self._claims) and all(claim.keys[1] != section.label for claim in self._claims)
 
     def _check_not_doubled(self, wanted: Sequence[Section]) -> None:
         """A rule that was copied from this file may have been edited before its first build."""

@@ -261,10 +261,11 @@ class Comparison:
             self._note_merge(path, merged, kept, data if found else None)
 
     def _note_merge(self, path: str, merged: Merged, kept: list[Claim], old: bytes | None) -> None:
-        claims = [*kept, *merged.claims]
-        if self.owner.has_originals:
-            record = self.old.files.get(path, Record.of_claims([]))
-            claims = [*kept, *originals.marked(merged.claims, merged.adopted, record)]
+        # If outputs were here without a manifest, an earlier build wrote these entries too.
+        has_lost_manifest = self._has_adopted and self.last_entry is None
+        theirs = merged.adopted if self.owner.has_originals or not has_lost_manifest else []
+        record = self.old.files.get(path, Record.of_claims([]))
+        claims = [*kept, *originals.marked(merged.claims, theirs, record)]
         if not all(claim.is_found for claim in claims):
             self.new.files[path] = Record.of_claims(claims)
         else:

@@ -1,7 +1,7 @@
 """The files, settings and rules that were there before a build adopted them.
 
-After `mdsc import` they are outputs, so a build updates and prunes them. But they are the prompts
-that the repository started with, so `mdsc clean` leaves them.
+They are outputs from then on, so a build updates and prunes them. But they are what the folder
+started with, so `mdsc clean` leaves them. A whole file counts only after `mdsc import`.
 """
 
 from collections.abc import Collection

@@ -126,7 +126,18 @@ class SharedSettings:
         if holds_only_labels and _WHOLE_FILE not in self._found:
             for claim in labels:
                 self._remove(claim)
+        self._put_in_order(wanted)
         return conflicts
+
+    def _put_in_order(self, wanted: list[Setting]) -> None:
+        """Some hosts run hooks in turn. Ours swap places with each other, and no others move."""
+        for keys in {setting.keys for setting in wanted if setting.is_item}:
+            values = [setting.value for setting in wanted if setting.keys == keys]
+            items = self._value_at(keys)
+            places = [index for index, item in enumerate(items) if item in values]
+            in_order = sorted((items[index] for index in places), key=values.index)
+            for index, item in zip(places, in_order, strict=True):
+                items[index] = item
 
     def _set_value(self, setting: Setting) -> list[Diagnostic]:
         holder, key = self._holder(setting.keys), setting.keys[-1]
