@@ -109,3 +109,26 @@ def test_a_rule_that_no_longer_stands_for_its_file_gets_a_block(folder):
     (folder / "rules/AGENTS.md").rename(folder / "rules/style.md")
     folder.mdsc("build")
     assert "<!-- mdsc:rule style -->" in folder.read("dist/AGENTS.md")
+
+
+@pytest.mark.parametrize("last_step", ["clean", "build"])
+@pytest.mark.parametrize("rule", ["style.md", "AGENTS.md"])
+def test_an_empty_file_of_instructions_outlasts_the_rules(folder, rule, last_step):
+    config = {"hosts": ["codex"], "outputs": [{"from": "a.mds", "kind": "skill"}]}
+    folder.write({"a.mds": prompt(), f"rules/{rule}": "Be brief.\n", "dist/AGENTS.md": ""})
+    outputs = [*config["outputs"], {"from": "rules/*.md", "kind": "rule"}]
+    declare(folder, hosts=["codex"], outputs=outputs).mdsc("build")
+    folder.mdsc("check", "--strict")
+    folder.write({f"rules/{rule}": "Be kind.\n"}).mdsc("build")
+    assert "Be kind." in folder.read("dist/AGENTS.md")
+    declare(folder, **config).mdsc(last_step)
+    assert folder.read("dist/AGENTS.md") == ""
+
+
+def test_a_build_drops_an_entry_that_was_moved_into_the_project(folder):
+    config = {"hosts": ["claude"], "outputs": [{"from": "a.mds", "kind": "command"}]}
+    servers = {"docs": {"command": "serve"}, "mine": {"command": "other"}}
+    folder.write({"a.mds": prompt(), "dist/.mcp.json": json.dumps({"mcpServers": servers})})
+    declare(folder, mcp={"docs": servers["docs"]}, **config).mdsc("build")
+    declare(folder, **config).mdsc("build")
+    assert list(json.loads(folder.read("dist/.mcp.json"))["mcpServers"]) == ["mine"]

@@ -63,7 +63,7 @@ class OutFolder:
             files = (posixpath.relpath(name, self._name or ".") for name in below)
             return all(self.is_only_built(file, kept_hosts) for file in files)
         record = self._manifest.files.get(path)
-        if record is None:
+        if record is None or any(claim.is_found for claim in record.settings):
             return False
         keys = map(VariantKey.from_label, record.labels_of(self._names_at(path)))
         hosts = {dict(key.choices).get(HOST_MATRIX) for key in keys}

@@ -64,10 +64,13 @@ def merge_rules(shared: SharedPath, planned: PlannedFile | None, selection: Sele
     data = file.leaving(shared.spared) if shared.spared else file.update(wanted, shared.ours_kept)
     claims = [file.claim_of(section, shared.project) for section in wanted]
     adopted = [claim for claim in claims if claim.keys[1] == file.adopted_rule]
+    if shared.exists and not (shared.data or shared.ours or shared.kept):
+        claims.append(Claim.of_found(()))  # Someone's empty file would look like our leavings.
+    is_empty = not data and not any(claim.is_found for claim in claims + shared.kept)
     warnings = []
     # Rules that are over the limit by themselves have been reported by the build.
     if planned and block.limit and len(data) > block.limit >= len(planned.data):
         message = f"with its own text this file has {len(data)} bytes, and {block.limit} are read"
         location = Location(shared.name)
         warnings.append(Diagnostic("host-limit", message, location, "shorten it", "warning"))
-    return Merged(data, not data, claims, adopted, file.conflicts, warnings)
+    return Merged(data, is_empty, claims, adopted, file.conflicts, warnings)
