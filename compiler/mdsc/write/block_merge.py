@@ -220,9 +220,7 @@ class InstructionFile:
         return section.alone.replace(b"\n", self._newline)
 
     def _with_block(self, texts: dict[str, bytes]) -> bytes:
-        # Latin-1 gives back any bytes as they were.
-        rules = {label: text.decode("latin-1") for label, text in texts.items()}
-        block = markers.block(self.label, rules).encode("latin-1")
+        block = markers.block(self.label, texts)
         if not self._ends_with_newline:
             # A file that had no last line end still has none, so removing the block restores it.
             block = block.removesuffix(b"\n")

@@ -80,7 +80,7 @@ def _planned_file(output: Output, plan: Plan, shared: frozenset[str]) -> Planned
 def _planned_block(output: JoinedOutput, host: str) -> PlannedFile:
     sections = []
     for rule in output.rules:
-        text = rule.text_in_block.encode()
+        text = rule.data_in_block
         alone = rule.data if rule.is_own_file else text
         for variant in rule.variants:
             key = variant.key.on_host(host)
@@ -98,7 +98,9 @@ def _union(first: Output, second: Output) -> tuple[Output, list[Diagnostic]]:
     faults = []
     for rule in second.rules:
         earlier = rules.setdefault(rule.name, rule)
-        if earlier.text != rule.text and not (earlier.failed or rule.failed):
+        if earlier.data == rule.data or earlier.failed or rule.failed:
+            continue
+        if earlier.text != rule.text:
             offset = len(commonprefix([earlier.text, rule.text]))
             message = f"this rule differs here between hosts that share {first.path}"
             hint = "make its text the same for them"

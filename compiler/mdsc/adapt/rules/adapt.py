@@ -1,5 +1,6 @@
 """All of one host's rules, each in a file of its own or joined with others."""
 
+import os
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
@@ -19,7 +20,6 @@ from mdsc.diagnostics import Diagnostic
 from mdsc.incremental import Cache
 from mdsc.render.outputs import Output
 from mdsc.render.render import Rendered
-from mdsc.units import count_bytes
 
 
 class AdaptedRules(Struct, frozen=True):
@@ -49,7 +49,7 @@ def adapt_rules(
         if isinstance(rule, JoinedRule) and rule.entry.rule.spec.publish:
             first = by_path[rule.path].setdefault(rule.name, rule)
             # A source that several plugins share comes several times, and is no clash.
-            if first.text != rule.text:
+            if first is not rule and first.text != rule.text:
                 message = f"{rule.entry.source} and {first.entry.source} both make `{rule.name}`"
                 problems.append(rule.entry.destination_key.error("output-clash", message))
     joined = [cache.call(_join, tuple(named.values()), reader) for named in by_path.values()]
@@ -86,8 +86,9 @@ def _check_imports(
     shared = {other.joined_file for other in readers} - {file.path, *reader.imported}
     config, problems = reader.placement.plan.config, []
     for path in sorted(filter(None, shared)):
+        name = os.fsencode(posixpath.basename(path))
         for rule in file.rules:
-            if rule.is_own_file or posixpath.basename(path) not in rule.text:
+            if rule.is_own_file or name not in rule.data:
                 continue
             if path in imports_in(rule.text, file.path, reader.form, config):
                 message = f"{rule.entry.source} imports {path}, so {reader.id} loads rules twice"
@@ -113,7 +114,7 @@ def _check_sizes(files: list[JoinedOutput], reader: Reader) -> Iterator[Diagnost
         size = above + len(file.data)
         if size <= file.limit:
             continue
-        cut = _rules_past(file, file.limit - above)
+        cut = file.rules_past(file.limit - above)
         message = (
             f"{reader.id} reads {file.limit} bytes of {file.path}, which ends at {size}, "
             f"so it misses text from the rule `{cut[0].name}` on ({len(cut)} in all)"
@@ -127,10 +128,3 @@ def _check_sizes(files: list[JoinedOutput], reader: Reader) -> Iterator[Diagnost
 
 def _is_above(path: str, other: str) -> bool:
     return path != other and other.startswith(path.removesuffix(posixpath.basename(path)))
-
-
-def _rules_past(file: JoinedOutput, room: int) -> tuple[JoinedRule, ...]:
-    for index, rule in enumerate(file.rules):
-        if count_bytes(file.text[: file.start_of(rule)] + rule.text_in_block) > room:
-            return file.rules[index:]
-    return file.rules[-1:]

@@ -24,8 +24,14 @@ class JoinedRule(HostOutput, frozen=True, eq=False):
         return markers.label_of(self.name)
 
     @cached_property
+    def data_in_block(self) -> bytes:
+        # A long text is held only as bytes. Other bytes may have a byte-order mark.
+        data = self.data if self.made_text is None else self.text.encode()
+        return data.replace(b"\r\n", b"\n").strip(b"\n") + b"\n"
+
+    @property
     def text_in_block(self) -> str:
-        return self.text.replace("\r\n", "\n").strip("\n") + "\n"
+        return self.data_in_block.decode()
 
 
 class JoinedOutput(HostOutput, frozen=True, eq=False):
@@ -39,11 +45,11 @@ class JoinedOutput(HostOutput, frozen=True, eq=False):
     def of(cls, rules: Iterable[JoinedRule], project_label: str, limit: int | None) -> JoinedOutput:
         in_order = tuple(sorted(rules, key=lambda rule: rule.marker_label))
         first = in_order[0]
-        text, data = first.text, first.data
+        text, data = first.made_text, first.made_data
         if not _stands_alone(in_order):
-            texts = {rule.marker_label: rule.text_in_block for rule in in_order}
-            text = markers.block(project_label, texts)
-            data = text.encode()
+            # As a string, a block with one emoji takes four times the room, and few builds read it.
+            texts = {rule.marker_label: rule.data_in_block for rule in in_order}
+            text, data = None, markers.block(project_label, texts)
         variants = {variant.key: variant for rule in in_order for variant in rule.variants}
         return cls(
             first.path,
@@ -68,6 +74,16 @@ class JoinedOutput(HostOutput, frozen=True, eq=False):
             return 0
         marker = markers.rule(rule.marker_label)
         return self.text.index(marker) + len(marker) + len("\n")
+
+    def rules_past(self, room: int) -> tuple[JoinedRule, ...]:
+        """Those that do not end within so many bytes. The last one stands for the end marker."""
+        position = 0
+        for index, rule in enumerate(self.rules[:-1]):
+            marked = f"{markers.rule(rule.marker_label)}\n".encode() + rule.data_in_block
+            position = self.data.index(marked, position) + len(marked)
+            if position > room:
+                return self.rules[index:]
+        return self.rules[-1:]
 
     @cached_property
     def trace(self) -> Traced:

@@ -15,12 +15,12 @@ def label_of(name: str | None) -> str:
     return quote(name or "")
 
 
-def block(project_label: str, rules: Mapping[str, str]) -> str:
+def block(project_label: str, rules: Mapping[str, bytes]) -> bytes:
     """A whole block, from each rule's label and text."""
     pieces = [_comment("begin", project_label, "(built from rules: edit their sources, not this)")]
     for label in sorted(rules):
-        pieces += [rule(label), "\n", rules[label], "\n"]
-    return "".join([*pieces, _comment("end", project_label)])
+        pieces += [_comment("rule", label), b"\n", rules[label], b"\n"]
+    return b"".join([*pieces, _comment("end", project_label)])
 
 
 def outside_blocks(data: bytes, labels: Collection[str] | None = None) -> bytes:
@@ -43,7 +43,7 @@ def label_in(marker: re.Match[bytes]) -> str:
 
 
 def rule(rule_label: str) -> str:
-    return _comment("rule", rule_label)
+    return _comment("rule", rule_label).decode("latin-1")
 
 
 def disarmed(text: str) -> str:
@@ -51,5 +51,6 @@ def disarmed(text: str) -> str:
     return text.replace("<!-- mdsc:", "<!-- mdsc\\:")
 
 
-def _comment(*words: str) -> str:
-    return f"<!-- mdsc:{' '.join(filter(None, words))} -->\n"
+def _comment(*words: str) -> bytes:
+    """Latin-1 gives back the bytes of any label that was read from a file."""
+    return f"<!-- mdsc:{' '.join(filter(None, words))} -->\n".encode("latin-1")

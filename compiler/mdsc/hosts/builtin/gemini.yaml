@@ -93,7 +93,7 @@ rule:
     file: {text: '@CONTENT', holds: '[\w~./-]+', needs_space: true}
   hazards:
     files:
-      match: '(?<!\S)@[\w~./-]*\.[A-Za-z]\w*(?![\w(/-]|\.\w)'
+      match: '@(?<!\S@)[\w~./-]*\.[A-Za-z]\w*(?![\w(/-]|\.\w)'
       effect: imports any file of that name for
       hint: put it in backquotes
       severity: warning
