@@ -39,16 +39,17 @@ def render_pieces(
         pieces = [_checked(module, evaluator, evaluator.call, define, [], define.define)]
     else:
         pieces = _checked(module, evaluator, evaluator.render_each, module.body, module, [])
-    text = "".join(pieces)  # One look at the whole is quicker than one at each piece.
-    if "\r" in text:
-        pieces = [evaluator.apply(str.replace, piece, "\r", "") for piece in pieces]
-    ends_well = text[-1:] == "\n" and text[-2:-1] not in WHITESPACE
-    if not ends_well:
-        while pieces and is_blank(pieces[-1]):
-            pieces.pop()
-        if pieces:
-            pieces[-1] = evaluator.join([pieces[-1].rstrip(WHITESPACE), "\n"])
-    return pieces
+    for piece in pieces:
+        if "\r" in piece:
+            pieces = [evaluator.apply(str.replace, piece, "\r", "") for piece in pieces]
+            break
+    while pieces:
+        last = pieces.pop()
+        if last[-1:] == "\n" and last[-2:-1] not in WHITESPACE:
+            return [*pieces, last]  # Its line feed keeps its origin.
+        if stripped := last.rstrip(WHITESPACE):
+            return [*pieces, stripped, "\n"]
+    return []
 
 
 def render_header(module: Module, evaluator: Evaluator) -> str:
