@@ -52,10 +52,11 @@ def _adapt(
     prompt: Prompt, file: HostOutput, reader: Reader, readers: tuple[Reader, ...]
 ) -> AdaptedOutput:
     rule, scope = _read_rule(prompt, readers)
-    route = routes_of(rule, readers).get(reader.id)
+    routes = routes_of(rule, readers)
+    route = routes.get(reader.id)
     if route is None:
         raise _refusal(prompt, reader, rule)
-    prompt.diagnostics += overlaps(rule, readers)
+    prompt.diagnostics += overlaps(rule, routes, readers)
     if scope.is_on_request and (route.is_joined or reader.form.on_request is None):
         scope = Scope()  # Its author has allowed that.
     if route.is_joined:
@@ -86,11 +87,10 @@ def _read_rule(prompt: Prompt, readers: tuple[Reader, ...]) -> tuple[Rule, Scope
         scope = Scope((f"{posixpath.dirname(file)}/**",))
     else:
         scope = Scope()
-    declined = frozenset(
-        reader.id
-        for reader in readers
-        if output.path in reader.placement.names and _prompt(output, reader).is_declined
-    )
+    declined: frozenset[str] = frozenset()
+    if "hosts" in prompt.declared:
+        takers = [reader for reader in readers if output.path in reader.placement.names]
+        declined = frozenset(reader.id for reader in takers if _prompt(output, reader).is_declined)
     is_on_request = scope.is_on_request and "always" not in prompt.allowed
     return Rule(output, file, is_nested, is_on_request, declined), scope
 

@@ -59,15 +59,16 @@ def routes_of(rule: Rule, readers: Sequence[Reader]) -> dict[str, Route]:
     return routes
 
 
-def overlaps(rule: Rule, readers: Sequence[Reader]) -> Iterator[Diagnostic]:
+def overlaps(
+    rule: Rule, routes: dict[str, Route], readers: Sequence[Reader]
+) -> Iterator[Diagnostic]:
     """Warnings for the hosts that load a rule twice even so, or load one that is not for them."""
     config, key = readers[0].placement.plan.config, rule.output.entry.destination_key
-    routes = routes_of(rule, readers)
-    # A listed host that is not being built has the files of the last ordinary build.
-    usual = routes_of(rule, [reader for reader in readers if reader.id in config.default_hosts])
-    for host in config.other_hosts:
-        if host.id in usual:
-            routes[host.id] = usual[host.id]
+    if config.other_hosts:
+        # A listed host that is not being built has the files of the last ordinary build.
+        usual = routes_of(rule, [reader for reader in readers if reader.id in config.default_hosts])
+        unbuilt = [host.id for host in config.other_hosts if host.id in usual]
+        routes = routes | {id: usual[id] for id in unbuilt}
     for reader in readers:
         own = routes.get(reader.id)
         for route in routes.values():
