@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from mdsc.config.host_schema import KindFormat
 from mdsc.language.rendering import encode
-from mdsc.render.as_saved import encoded_like
+from mdsc.render.as_saved import encoded_like, is_just_its_text
 from mdsc.render.outputs import Output, text_to_keep
 
 if TYPE_CHECKING:
@@ -68,8 +68,13 @@ class HostOutput(Output, frozen=True, eq=False):
     def _encoded_pieces_of(self, body: str) -> tuple[bytes, ...] | None:
         """The original's, if the host has left its body alone. Joining is quicker than encoding."""
         written = self.neutral
-        if isinstance(written.made_data, tuple) and body == written.text[written.body_start :]:
-            return written.made_data[1:]
+        text, data, start = written.text, written.made_data, written.body_start
+        if len(text) - start != len(body) or not text.endswith(body):
+            return None
+        if isinstance(data, tuple):
+            return data[1:]
+        if written.is_plain and is_just_its_text(data):
+            return (data[len(text[:start].encode()) :],)
         return None
 
     @property

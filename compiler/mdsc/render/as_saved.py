@@ -33,6 +33,11 @@ def is_only_loose_yaml(module: Module) -> bool:
     return bool(header) and not is_for_compiler and "\n<<<<<<< " not in header
 
 
+def is_just_its_text(data: bytes) -> bool:
+    """Whether a text file has no line ends and no byte-order mark that its `text` would hide."""
+    return b"\r" not in data and not data.startswith(BOM_UTF8)
+
+
 def encoded_like(saved: bytes, data: bytes) -> bytes:
     """`data`, with the byte-order mark, the line ends and the closing white space of `saved`."""
     space = WHITESPACE.encode("ascii", "ignore")

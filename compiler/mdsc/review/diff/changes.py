@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from mdsc import os_path
 from mdsc.config.keys import ConfigKey
+from mdsc.render.as_saved import is_just_its_text
 from mdsc.render.outputs import Output
 from mdsc.result import Build
 from mdsc.review.diff import alignment
@@ -15,7 +16,6 @@ from mdsc.review.diff.alignment import Row
 from mdsc.review.diff.change_list import ChangeList
 from mdsc.review.diff.edits import Edits
 from mdsc.review.diff.git import converted_by_git
-from mdsc.review.diff.lines import is_just_its_text
 from mdsc.review.diff.moves import find_renames, made
 from mdsc.review.diff.records import Cause, Change, File, Kind, providers_of, reach
 from mdsc.review.diff.sequences import Gap

@@ -1,10 +1,10 @@
 """The lines of an output, in the form that is quickest to compare."""
 
-import codecs
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
+from mdsc.render.as_saved import is_just_its_text
 from mdsc.render.outputs import Output
 from mdsc.review.diff.alignment import split_lines
 from mdsc.review.diff.sequences import Gap, gaps
@@ -26,11 +26,6 @@ class _EncodedLines(Sequence[str]):
         if isinstance(index, slice):
             return [line.decode() for line in self.encoded[index]]
         return self.encoded[index].decode()
-
-
-def is_just_its_text(data: bytes) -> bool:
-    """Whether a text file has no line ends and no byte-order mark that its `text` would hide."""
-    return b"\r" not in data and not data.startswith(codecs.BOM_UTF8)
 
 
 @lru_cache(maxsize=32)
