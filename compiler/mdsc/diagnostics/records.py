@@ -2,6 +2,7 @@
 
 import os
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -121,12 +122,17 @@ def explain(error: Exception) -> list[Diagnostic]:
 
 def merge(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
     """Make one diagnostic of each fault, listing its variants. Errors sort first, by place."""
-    faults: dict[object, tuple[Diagnostic, dict[str, None]]] = {}
+    faults: dict[object, Diagnostic] = {}
+    variants: dict[object, list[str]] = defaultdict(list)
     for diagnostic in diagnostics:
-        _, variants = faults.setdefault(diagnostic.identity, (diagnostic, {}))
-        variants.update(dict.fromkeys(diagnostic.variants))
-    merged = [replace(first, variants=tuple(variants)) for first, variants in faults.values()]
-    return sorted(merged, key=lambda fault: (fault.severity, fault.location or Location("")))
+        identity = diagnostic.identity
+        faults.setdefault(identity, diagnostic)
+        if diagnostic.variants:
+            variants[identity] += diagnostic.variants
+    for fault, labels in variants.items():
+        faults[fault] = replace(faults[fault], variants=tuple(dict.fromkeys(labels)))
+    nowhere = Location("")
+    return sorted(faults.values(), key=lambda fault: (fault.severity, fault.location or nowhere))
 
 
 def choices(name: str, known: Collection[str], noun: str) -> str:
