@@ -166,6 +166,15 @@ def test_codex_has_a_limit(folder, name, status):
     assert "misses text from the rule `z` on" in folder.mdsc("build", status=status).stderr
 
 
+@pytest.mark.parametrize(("excess", "first_cut"), [(0, "b"), (1, "a")])
+def test_that_limit_counts_bytes_and_is_inclusive(folder, excess, first_cut):
+    declare(folder, {"rules/a.md": "“a”\n", "rules/b.md": "B\n"})
+    end_of_a = build(folder, "codex").files["AGENTS.md"].index(b"\n<!-- mdsc:rule b")
+    folder.write({"rules/a.md": "a" * (32768 - end_of_a + excess) + "“a”\n"})
+    (warning,) = build(folder, "codex").warnings
+    assert f"misses text from the rule `{first_cut}` on" in warning.message
+
+
 def test_peoples_text_counts_towards_that_limit(folder):
     declare(folder, RULES | {"dist/AGENTS.md": "word " * 7000}, "hosts: [codex]")
     assert codes(folder, "build", status=0) == ["host-limit"]

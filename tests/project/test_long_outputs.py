@@ -2,7 +2,7 @@
 
 import pytest
 
-from hosts_support import HOSTS, build, declare, parse, problems, prompt
+from hosts_support import HOSTS, build, declare, parse, plain, problems, prompt
 
 FILLER = "A line with “curly quotes” in it.\n" * 200
 GUARD = "guards: [{name: g, files: '**', forbid: [curl -s], bad: [curl -s]}]"
@@ -42,3 +42,24 @@ def test_a_long_prompt_cannot_hold_text_that_is_not_unicode(folder):
     declare(folder, {"agents/a.mds": prompt(FILLER + "{{odd}}", "hosts: {claude: false}")})
     built = build(folder, "claude", vars={"odd": "\ud800"})
     assert problems(built) == [("error", "encoding", "agents/a.mds", None)]
+
+
+@pytest.mark.parametrize("kind", ["skill", "rule"])
+@pytest.mark.parametrize("body", ["Short “text”.\n", FILLER], ids=["short", "long"])
+@pytest.mark.parametrize("mark", ["", "\ufeff"], ids=["bare", "marked"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"], ids=["LF", "CRLF"])
+def test_a_plain_body_reaches_another_host_however_it_was_saved(folder, kind, body, mark, line_end):
+    source = mark + prompt(body.strip(), description="Prüft “alles”.").replace("\n", line_end)
+    built = build(plain(folder, kind, source), "codex")
+    (data,) = built.files.values()
+    after_header = b"\n---\n" if kind == "skill" else b"-->\n\n"
+    assert after_header + body.encode() in data
+    assert b"\r" not in data
+    assert "\ufeff" not in data.decode()
+
+
+def test_an_instruction_file_loses_its_byte_order_mark_inside_a_block(folder):
+    files = {"rules/AGENTS.md": f"\ufeff{FILLER}", "rules/b.md": "Be brief.\n"}
+    folder.write({"mdsc.yaml": "outputs: [{from: rules/*.md, kind: rule}]", **files})
+    text = build(folder, "codex").files["AGENTS.md"].decode()
+    assert f"-->\n\n{FILLER}\n<!--" in text
