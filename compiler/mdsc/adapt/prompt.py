@@ -96,10 +96,15 @@ class Prompt:
             return [*names, *listed(self.declared.get("allow"))]
         return names
 
+    @property
+    def names_hosts(self) -> bool:
+        """If not, no host is declined or has keys of its own."""
+        return "hosts" in self.declared
+
     @cached_property
     def _for_this_host(self) -> dict[str, Any] | bool:
         """What `hosts:` says of this host, or of the one that it extends."""
-        if "hosts" not in self.declared:
+        if not self.names_hosts:
             return {}
         table = self.declared["hosts"]
         complain = self.warn if self.output.is_lenient else self.error

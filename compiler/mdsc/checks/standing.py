@@ -51,7 +51,7 @@ def _standing_text(file: Output, placement: Placement) -> str:
         return file.text[LooseFrontMatter(file.text).body_start :]
     if file.is_own_file:
         return file.text
-    return f"{markers.rule(file.marker_label)}\n{file.text_in_block}"
+    return f"{markers.rule(file.marker_label).decode()}\n{file.text_in_block}"
 
 
 def _listing(file: Output, placement: Placement) -> str:

@@ -125,12 +125,12 @@ def merge(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
     faults: dict[object, Diagnostic] = {}
     variants: dict[object, list[str]] = defaultdict(list)
     for diagnostic in diagnostics:
-        identity = diagnostic.identity
+        identity: object = diagnostic.identity
         faults.setdefault(identity, diagnostic)
         if diagnostic.variants:
             variants[identity] += diagnostic.variants
-    for fault, labels in variants.items():
-        faults[fault] = replace(faults[fault], variants=tuple(dict.fromkeys(labels)))
+    for identity, labels in variants.items():
+        faults[identity] = replace(faults[identity], variants=tuple(dict.fromkeys(labels)))
     nowhere = Location("")
     return sorted(faults.values(), key=lambda fault: (fault.severity, fault.location or nowhere))
 

@@ -39,13 +39,12 @@ def render_pieces(
         pieces = [_checked(module, evaluator, evaluator.call, define, [], define.define)]
     else:
         pieces = _checked(module, evaluator, evaluator.render_each, module.body, module, [])
-    for piece in pieces:
+    for index, piece in enumerate(pieces):
         if "\r" in piece:
-            pieces = [evaluator.apply(str.replace, piece, "\r", "") for piece in pieces]
-            break
+            pieces[index] = evaluator.apply(str.replace, piece, "\r", "")
     while pieces:
         last = pieces.pop()
-        if last[-1:] == "\n" and last[-2:-1] not in WHITESPACE:
+        if len(last) > 1 and last[-1] == "\n" and last[-2] not in WHITESPACE:
             return [*pieces, last]  # Its line feed keeps its origin.
         if stripped := last.rstrip(WHITESPACE):
             return [*pieces, stripped, "\n"]

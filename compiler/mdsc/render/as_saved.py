@@ -34,7 +34,7 @@ def is_only_loose_yaml(module: Module) -> bool:
 
 
 def is_just_its_text(data: bytes) -> bool:
-    """Whether a text file has no line ends and no byte-order mark that its `text` would hide."""
+    """Whether a file has no carriage return or byte-order mark, which its `text` would hide."""
     return b"\r" not in data and not data.startswith(BOM_UTF8)
 
 

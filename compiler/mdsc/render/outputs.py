@@ -44,7 +44,7 @@ class Output(Struct, frozen=True, eq=False, dict=True):
     # are the front matter and then the parts of the body, most of which other outputs share.
     #   A short template's output has its text in pieces, and its bytes whole.
     #   A long prompt that its host will lay out has both in pieces.
-    #   A copy, or another long text, has only its bytes. Anything else has both whole.
+    #   A copy, a block of rules, or another long text has only its bytes. The rest have both whole.
     made_text: str | tuple[str, ...] | None = None
     made_data: bytes | tuple[bytes, ...] = b""
     body_start: int = 0  # the offset after the front matter

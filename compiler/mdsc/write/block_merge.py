@@ -157,7 +157,7 @@ class InstructionFile:
         for label, text in self._rules.items():
             if text == wanted.get(label) or (label, digest(text)) in built:
                 continue
-            location = self._locate(self._data.find(markers.rule(label).strip().encode("latin-1")))
+            location = self._locate(self._data.find(markers.rule(label).strip()))
             if not self._claims:
                 message = "no manifest says that this project wrote this block, so it is kept"
                 hint = (

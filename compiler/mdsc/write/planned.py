@@ -98,6 +98,7 @@ def _union(first: Output, second: Output) -> tuple[Output, list[Diagnostic]]:
     faults = []
     for rule in second.rules:
         earlier = rules.setdefault(rule.name, rule)
+        # Equal bytes spare the decoding. Bytes that differ in line ends may still be one text.
         if earlier.data == rule.data or earlier.failed or rule.failed:
             continue
         if earlier.text != rule.text:

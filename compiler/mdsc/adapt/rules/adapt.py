@@ -1,6 +1,5 @@
 """All of one host's rules, each in a file of its own or joined with others."""
 
-import os
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
@@ -86,7 +85,7 @@ def _check_imports(
     shared = {other.joined_file for other in readers} - {file.path, *reader.imported}
     config, problems = reader.placement.plan.config, []
     for path in sorted(filter(None, shared)):
-        name = os.fsencode(posixpath.basename(path))
+        name = posixpath.basename(path).encode(errors="surrogateescape")
         for rule in file.rules:
             if rule.is_own_file or name not in rule.data:
                 continue

@@ -88,7 +88,7 @@ def _read_rule(prompt: Prompt, readers: tuple[Reader, ...]) -> tuple[Rule, Scope
     else:
         scope = Scope()
     declined: frozenset[str] = frozenset()
-    if "hosts" in prompt.declared:
+    if prompt.names_hosts:
         takers = [reader for reader in readers if output.path in reader.placement.names]
         declined = frozenset(reader.id for reader in takers if _prompt(output, reader).is_declined)
     is_on_request = scope.is_on_request and "always" not in prompt.allowed

@@ -25,7 +25,7 @@ class JoinedRule(HostOutput, frozen=True, eq=False):
 
     @cached_property
     def data_in_block(self) -> bytes:
-        # A long text is held only as bytes. Other bytes may have a byte-order mark.
+        # `data` may keep the source's byte-order mark, so it serves only where it is all there is.
         data = self.data if self.made_text is None else self.text.encode()
         return data.replace(b"\r\n", b"\n").strip(b"\n") + b"\n"
 
@@ -47,9 +47,9 @@ class JoinedOutput(HostOutput, frozen=True, eq=False):
         first = in_order[0]
         text, data = first.made_text, first.made_data
         if not _stands_alone(in_order):
-            # As a string, a block with one emoji takes four times the room, and few builds read it.
-            texts = {rule.marker_label: rule.data_in_block for rule in in_order}
-            text, data = None, markers.block(project_label, texts)
+            parts = {rule.marker_label: rule.data_in_block for rule in in_order}
+            data = markers.block(project_label, parts)
+            text = None  # Few builds read it, and with one emoji it takes four times the room.
         variants = {variant.key: variant for rule in in_order for variant in rule.variants}
         return cls(
             first.path,
@@ -72,14 +72,14 @@ class JoinedOutput(HostOutput, frozen=True, eq=False):
         """The offset of a rule's text."""
         if _stands_alone(self.rules):
             return 0
-        marker = markers.rule(rule.marker_label)
+        marker = markers.rule(rule.marker_label).decode()
         return self.text.index(marker) + len(marker) + len("\n")
 
     def rules_past(self, room: int) -> tuple[JoinedRule, ...]:
-        """Those that do not end within so many bytes. The last one stands for the end marker."""
+        """Those that do not end within so many bytes; the last, if only the end marker is cut."""
         position = 0
         for index, rule in enumerate(self.rules[:-1]):
-            marked = f"{markers.rule(rule.marker_label)}\n".encode() + rule.data_in_block
+            marked = markers.rule(rule.marker_label) + b"\n" + rule.data_in_block
             position = self.data.index(marked, position) + len(marked)
             if position > room:
                 return self.rules[index:]

@@ -19,7 +19,7 @@ def block(project_label: str, rules: Mapping[str, bytes]) -> bytes:
     """A whole block, from each rule's label and text."""
     pieces = [_comment("begin", project_label, "(built from rules: edit their sources, not this)")]
     for label in sorted(rules):
-        pieces += [_comment("rule", label), b"\n", rules[label], b"\n"]
+        pieces += [rule(label), b"\n", rules[label], b"\n"]
     return b"".join([*pieces, _comment("end", project_label)])
 
 
@@ -42,8 +42,8 @@ def label_in(marker: re.Match[bytes]) -> str:
     return (marker["label"] or b"").decode("latin-1")
 
 
-def rule(rule_label: str) -> str:
-    return _comment("rule", rule_label).decode("latin-1")
+def rule(rule_label: str) -> bytes:
+    return _comment("rule", rule_label)
 
 
 def disarmed(text: str) -> str:
