@@ -150,6 +150,18 @@ def test_a_prompt_is_left_out_for_one_host_with_its_files_and_is_counted(folder)
     assert (left_out["host"], left_out["source"]) == ("codex", "skills/look/SKILL.md")
 
 
+@pytest.mark.parametrize("keys", ["", "hosts: {codex: false}"])
+def test_a_skill_that_is_left_out_does_not_ship_inside_another(folder, keys):
+    config = """\
+hosts: [claude, codex]
+outputs: [{from: skills/, kind: skill, name: all}, {from: 'skills/*/', kind: skill}]
+"""
+    pack(folder, keys).write({"mdsc.yaml": config, "skills/SKILL.md": prompt()}).mdsc("build")
+    assert "all/look/SKILL.md" in folder.files("dist/.claude/skills")
+    skills = {path for path in folder.files("dist/.agents/skills") if path.endswith("SKILL.md")}
+    assert skills == {"all/SKILL.md", "all/go/SKILL.md", "go/SKILL.md"}
+
+
 @pytest.mark.parametrize(("keys", "files"), [("hosts: {codex: false}", 1), ("allow: [tools]", 3)])
 def test_front_matter_settles_one_file(folder, keys, files):
     assert "Left out" not in pack(folder, keys).mdsc("build", "--strict").stdout

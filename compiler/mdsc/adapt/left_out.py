@@ -38,15 +38,25 @@ def without_a_place(outputs: Iterable[Output], placement: Placement) -> Iterator
             yield LeftOutPrompt(id, kind, name, source, f"{id} cannot have {kind}s")
 
 
-def with_their_files(prompts: list[Output], paths: Iterable[str]) -> set[str]:
-    """The host-neutral paths of these prompts, and those of `paths` that are in their folders."""
+def with_their_files(prompts: list[Output], outputs: list[Output]) -> set[str]:
+    """The host-neutral paths of these prompts, and of the outputs that are in their folders.
+
+    Some hosts look for skills at any depth, so a skill's copy in another skill's folder goes too.
+    """
     found = {prompt.path for prompt in prompts}
-    folders = set()
+    folders, sources = set(), set()
     for prompt in prompts:
-        if prompt.entry.kind and KINDS[prompt.entry.kind].path_in_skills:
+        kind = KINDS[str(prompt.entry.kind)]
+        if kind.path_in_skills:
             folders.add(posixpath.dirname(prompt.path))
-    if folders:
-        found.update(path for path in paths if not folders.isdisjoint(folders_of(path)))
+        if kind.main_file:
+            sources.add(prompt.entry.source)
+    if not folders:
+        return found
+    for output in outputs:
+        is_copy_of_one = output.entry.is_bundled and output.entry.source in sources
+        if is_copy_of_one or not folders.isdisjoint(folders_of(output.path)):
+            found.add(output.path)
     return found
 
 
