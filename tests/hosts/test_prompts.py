@@ -195,6 +195,12 @@ def test_the_agents_files_of_codex_share_a_limit_in_bytes(folder):
     assert "src/AGENTS.md ends at 36002" in error.message
 
 
+def test_an_agents_file_in_a_skills_folder_is_not_held_to_that_limit(folder):
+    files = {"qa/SKILL.md": prompt(), "qa/AGENTS.md": "a" * 40000}
+    folder.write({"mdsc.yaml": "outputs: [{from: qa/, kind: skill}]", **files})
+    assert build(folder, "codex").diagnostics == []
+
+
 @pytest.mark.parametrize(
     ("source", "text", "code"),
     [

@@ -8,6 +8,7 @@ from mdsc.adapt.prompt import Prompt
 from mdsc.config.hosts import Host
 from mdsc.diagnostics import Diagnostic, Location
 from mdsc.diagnostics.records import Severity, Topic
+from mdsc.render.outputs import Output
 from mdsc.render.render import Rendered
 from mdsc.units import MEASURES
 
@@ -36,13 +37,18 @@ def check_limits(prompt: Prompt, parts: dict[str, Any]) -> None:
                     prompt.error((keys[0],), "host-limit", message, "shorten it")
 
 
+def _stands_alone(output: Output) -> bool:
+    """Rules are measured where they are joined, and no session starts in a skill's folder."""
+    return not (output.entry.kind or output.entry.is_bundled)
+
+
 def check_chains(rendered: Rendered, host: Host) -> Iterator[Diagnostic]:
     """A host may read all the files of one name from the top folder down, up to a limit."""
     for name, limit in host.spec.chains.items():
         by_folder = {
             path.removesuffix(name): output
             for path, output in rendered.outputs.items()
-            if path.endswith(name) and posixpath.basename(path) == name and not output.entry.kind
+            if path.endswith(name) and posixpath.basename(path) == name and _stands_alone(output)
         }
         for output in by_folder.values():
             chain = [above for folder, above in by_folder.items() if output.path.startswith(folder)]
