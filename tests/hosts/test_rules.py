@@ -160,6 +160,12 @@ def test_a_mention_does_not_become_an_import(folder):
     )
 
 
+def test_what_cursor_takes_for_a_file_keeps_its_sign_since_it_may_be_a_decorator(folder):
+    source = "---\nalwaysApply: true\n---\nUse @app.post here.\n"
+    files = build(plain(folder, "rule", source, "cursor", "a.mdc"), "claude").files
+    assert files == {".claude/rules/a.md": b"Use `@app.post` here.\n"}
+
+
 @pytest.mark.parametrize(("name", "status"), [("z.mds", 1), ("z.md", 0)])
 def test_codex_has_a_limit(folder, name, status):
     declare(folder, RULES | {f"rules/{name}": "word " * 7000}, "hosts: [codex]")

@@ -33,6 +33,8 @@ def command(folder, written_for, body, keys=""):
         ("claude", "!`awk '{a}'`", "gemini", RUN("awk '{a}'")),
         ("claude", "Read @docs/a.md.", "gemini", "Read @{docs/a.md}."),
         ("claude", "Read @docs/a.md.", "codex", "Read `docs/a.md`."),
+        ("claude", "Put @app.post on it.", "codex", "Put `@app.post` on it."),
+        ("gemini", "Read @{a.md}.", "codex", "Read `a.md`."),
         ("claude", "@types/node @app.route(x)", "gemini", "@types/node @app.route(x)"),
         ("claude", "${CLAUDE_SKILL_DIR}/x.sh", "codex", ".agents/skills/a/x.sh"),
         ("claude", "${CLAUDE_PROJECT_DIR}/x", "cursor", "./x"),

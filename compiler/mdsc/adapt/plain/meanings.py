@@ -168,7 +168,9 @@ class Translator:
         if insert:
             return insert
         self._report_words(match)
-        return Edit(*match.span(), f"`{match['path']}`")
+        # With no folder in it, it may as well be a decorator, such as `@app.post`.
+        keeps_its_sign = match[0] == f"@{match['path']}" and "/" not in match["path"]
+        return Edit(*match.span(), f"`{match[0] if keeps_its_sign else match['path']}`")
 
     def _insert(self, name: InsertName, content: str, match: Match) -> Edit | None:
         """The host's own insert, if it has one that would hold this content and nothing else."""
