@@ -107,6 +107,18 @@ def test_two_agents_that_declare_one_name(folder):
     assert "claude knows both this agent and the agent a.mds as `helper`" in warning["message"]
 
 
+def test_translated_agents_that_declare_one_name_go_by_their_files_names(folder):
+    files = {"a.md": named("helper"), "b.md": named("helper"), "c.md": named("other")}
+    project(folder, files, {"from": "*.md", "kind": "agent"}, hosts=["gemini"])
+    assert [found["message"] for found in diagnostics(folder, status=0)] == [
+        "gemini knows this agent as `a`, not `helper`",
+        "gemini knows this agent as `b`, not `helper`",
+    ]
+    folder.mdsc("build")
+    for file, name in [("a", "a"), ("b", "b"), ("c", "other")]:
+        assert f"name: {name}\n" in folder.read(f"dist/.gemini/agents/{file}.md")
+
+
 def test_names_that_only_one_host_confuses(folder):
     files = {"a.mds": named("Helper"), "helper.mds": PROMPT}
     project(folder, files, {"from": "*.mds", "kind": "agent"}, hosts=["claude", "cursor"])

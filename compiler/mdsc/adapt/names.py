@@ -27,9 +27,12 @@ class FinalName(Struct, frozen=True):
     planned: str  # what it was before any prefix, and before its folders were joined
     prefix: str  # what goes in front of a `name` in its front matter
     must_match_path: bool  # A skill's `name` has to be its folder's.
+    gives_way: bool = False  # Another prompt declares the same `name`, so it goes by its path.
 
     def in_front_matter(self, declared: str) -> str:
         """What becomes of the `name` that its source declares."""
+        if self.gives_way:
+            return self.name
         if self.must_match_path and declared in (self.planned, posixpath.basename(self.planned)):
             return self.name
         return self.prefix + declared
@@ -123,8 +126,10 @@ def _between_plugins(prompts: list[_Prompt], name_of: Callable[[_Prompt], str]) 
     return clashing
 
 
-def same_names(plan: Plan, host: Host, names: dict[str, FinalName]) -> Iterator[Diagnostic]:
-    """A warning for each two files that the host would know by one name, and so load one of."""
+def _namesakes(
+    plan: Plan, host: Host, names: dict[str, FinalName]
+) -> Iterator[tuple[_Prompt, _Prompt, str]]:
+    """Each prompt that the host would know by the name of an earlier one; that one; the name."""
     first_uses: dict[object, _Prompt] = {}
     for prompt in _prompts(plan, host):
         final = names[prompt.target.path]
@@ -132,8 +137,24 @@ def same_names(plan: Plan, host: Host, names: dict[str, FinalName]) -> Iterator[
         name = prompt.known_as(declared, final.name)
         plugin = prompt.entry.plugin if host.spec.plugin_manifest else None
         first = first_uses.setdefault((plugin, prompt.namespace, name), prompt)
-        if first.taken_as == prompt.taken_as and names[first.target.path].name == final.name:
-            continue  # It is the prompt itself, or a clash of paths, which is an error.
+        # Otherwise it is the prompt itself, or a clash of paths, which is an error.
+        if first.taken_as != prompt.taken_as or names[first.target.path].name != final.name:
+            yield prompt, first, name
+
+
+def declared_twice(plan: Plan, host: Host, names: dict[str, FinalName]) -> dict[str, str]:
+    """By host-neutral path, the names that prompts declare and that others have too."""
+    found = {}
+    for later, first, name in _namesakes(plan, host, names):
+        for prompt in (first, later):
+            if prompt.declared and name != names[prompt.target.path].name:
+                found[prompt.target.path] = name
+    return found
+
+
+def same_names(plan: Plan, host: Host, names: dict[str, FinalName]) -> Iterator[Diagnostic]:
+    """A warning for each two files that the host would know by one name, and so load one of."""
+    for prompt, first, name in _namesakes(plan, host, names):
         message = (
             f"{host.id} knows both this {prompt.kind} and the {first.kind} {first.entry.source} "
             f"as `{name}`, and uses only one"

@@ -8,7 +8,7 @@ from itertools import count
 
 from msgspec.structs import replace
 
-from mdsc.adapt.names import FinalName
+from mdsc.adapt.names import FinalName, declared_twice
 from mdsc.config.host_schema import KindFormat
 from mdsc.config.hosts import DEFAULT_DIALECT, Host
 from mdsc.diagnostics import Diagnostic, Location
@@ -40,6 +40,7 @@ def accepted_names(
     """The names, with those changed that the host would refuse or that it has given to another.
 
     A command that becomes a skill may meet a skill of the same name. The skill keeps it.
+    Agents that declare one name are each named after their file.
     """
     taken = set()
     to_settle = []
@@ -74,11 +75,20 @@ def accepted_names(
         taken.add((namespace, name))
         if name != names[path].name:
             result[path] = replace(names[path], name=name)
-            message = f"{host.id} knows this {entry.kind} as `{name}`, not `{names[path].name}`"
-            place, topic = Location(entry.source), Topic("renamed")
-            warnings.append(Diagnostic("host-name", message, place, None, "warning", topic=topic))
+            warnings.append(_renamed(entry, host, name, names[path].name))
         settled[origin] = result[path]
+    for path, declared in declared_twice(plan, host, result).items():
+        entry = plan.targets[path].entry
+        if _is_translated(entry, host):
+            result[path] = replace(result[path], gives_way=True)
+            warnings.append(_renamed(entry, host, result[path].name, declared))
     return result, warnings
+
+
+def _renamed(entry: Entry, host: Host, new: str, old: str) -> Diagnostic:
+    message = f"{host.id} knows this {entry.kind} as `{new}`, not `{old}`"
+    place, topic = Location(entry.source), Topic("renamed")
+    return Diagnostic("host-name", message, place, None, "warning", topic=topic)
 
 
 def _is_translated(entry: Entry, host: Host) -> bool:
