@@ -74,6 +74,27 @@ def test_skills_of_one_name_in_two_categories_both_ship(folder):
     assert "name: b-lint\n" in folder.read("dist/.agents/skills/b-lint/SKILL.md")
 
 
+def test_only_the_folders_that_differ_go_into_a_name(folder):
+    names = ["skills/web/a/lint", "skills/web/b/lint", "skills/web/c/lint", "skills/c-lint"]
+    files = {f"{name}/SKILL.md": prompt(name.rpartition("/")[2], name) for name in names}
+    assert "3 prompts renamed" in folder.write(files).mdsc("import").stdout
+    folder.mdsc("build")
+    for source, output in zip(names, ["a", "b", "skills-web-c", "c"], strict=True):
+        assert same(folder, f"{source}/SKILL.md", f".claude/skills/{output}-lint/SKILL.md")
+
+
+def test_a_pack_below_the_root_is_taken_whole(folder):
+    imported(folder.write({f"tool/kit/{name}": text for name, text in PACK.items()}))
+    assert all(same(folder, f"tool/kit/{name}", f".claude/{name}") for name in PACK)
+
+
+def test_of_several_packs_below_the_root_the_skills_are_taken_and_the_rest_is_named(folder):
+    files = {f"{pack}/skills/{pack}/SKILL.md": prompt(pack) for pack in "ab"}
+    report = imported(folder.write(files | {"a/commands/go.md": "Go.\n"}))
+    assert sorted(sources(report)) == ["a/skills/a", "b/skills/b"]
+    assert not_taken(report) == {"a/commands": "another pack's, for an import in its own folder"}
+
+
 def test_names_that_only_other_hosts_would_confuse_are_kept(folder):
     files = {f"skills/{name}/SKILL.md": prompt(name) for name in ("a-b", "a_b")}
     imported(folder.write(files), "--host", "codex")

@@ -15,7 +15,7 @@ from mdsc.plan.plugin_files import listings_by_folder, paths_in
 from mdsc.tools.importer.found import Audience, Omission, Prompt, Survey
 from mdsc.tools.importer.places import Place, plugin_host, repository_hosts, repository_places
 from mdsc.tools.importer.search import SKILL_FILE, Search, is_readme
-from mdsc.tree import Tree, folders_of, is_safe_path, is_within
+from mdsc.tree import Tree, folders_of, inside, is_safe_path, is_within
 
 _MARKDOWN = ".md"
 _PLUGINS_ONLY = ("hooks", "plugins", ".mcp.json", "mcp.json")
@@ -158,15 +158,15 @@ def _pack_places() -> dict[str, list[Place]]:
 
 
 def _loose_prompts(search: Search, in_plugins: list[Prompt]) -> list[Prompt]:
-    prompts = []
-    for folder, places in _pack_places().items():
-        noted = len(search.omissions)
-        found = search.prompts_in(places) if search.tree.exists(folder) else []
-        if not found:  # It is a folder of something else, such as a program's `commands/`.
-            passed_over = search.omissions[noted:]
-            search.omissions[noted:] = [omission for omission in passed_over if omission.is_fault]
-        prompts += found
-    prompts += _skills_elsewhere(search, prompts + in_plugins)
+    prompts = _prompts_in_usual_folders(search, "")
+    skills = list(_skills_elsewhere(search, prompts + in_plugins))
+    tops = _deeper_packs(skills)
+    if len(tops) == 1 and not (prompts or in_plugins):
+        prompts = _prompts_in_usual_folders(search, tops[0])
+        skills = [skill for skill in skills if not is_within(skill.path, f"{tops[0]}/skills")]
+    else:
+        _name_other_kinds(search, tops)
+    prompts += skills
     if not prompts and not in_plugins:
         prompts = _agents_anywhere(search)
 
@@ -181,6 +181,35 @@ def _loose_prompts(search: Search, in_plugins: list[Prompt]) -> list[Prompt]:
         else:
             kept.append(prompt)
     return kept
+
+
+def _prompts_in_usual_folders(search: Search, top: str) -> list[Prompt]:
+    """Those in `agents/`, `skills/` and the like, directly below a folder."""
+    prompts = []
+    for name, places in _pack_places().items():
+        folder, noted = inside(top, name), len(search.omissions)
+        found = []
+        if search.tree.exists(folder):
+            found = search.prompts_in([replace(place, folder=folder) for place in places])
+        if not found:  # It is a folder of something else, such as a program's `commands/`.
+            passed_over = search.omissions[noted:]
+            search.omissions[noted:] = [omission for omission in passed_over if omission.is_fault]
+        prompts += found
+    return prompts
+
+
+def _deeper_packs(skills: list[Prompt]) -> list[str]:
+    """A pack may lie below the root, as `kit` does if there is a `kit/skills/`."""
+    paths = [skill.path for skill in skills if "/skills/" in skill.path]
+    return sorted({path.partition("/skills/")[0] for path in paths})
+
+
+def _name_other_kinds(search: Search, packs: list[str]) -> None:
+    """The commands and rules of several packs could clash, so only their skills are taken."""
+    for pack in packs:
+        for prompt in _prompts_in_usual_folders(Search(search.tree), pack):
+            if prompt.place.kind != "skill":
+                search.omit(prompt.place.folder, "another pack's, for an import in its own folder")
 
 
 def _skills_elsewhere(search: Search, known: list[Prompt]) -> Iterator[Prompt]:

@@ -110,6 +110,8 @@ def _found(survey: Survey) -> Iterator[str]:
         if bundled := sum(len(prompt.files) - 1 for prompt in prompts):
             start += f", with {count(bundled, 'more file')}"
         yield _naming(start, (f"{prompt.place.folder or '.'}/" for prompt in prompts))
+    if names := [prompt.new_name for prompt in survey.prompts if prompt.new_name]:
+        yield _naming(f"{count(len(names), 'prompt')} renamed, as others have the same name", names)
     if servers := [str(server.name) for server in survey.servers]:
         yield _naming(count(len(servers), "MCP server"), servers)
     if hooks := [hook.path for hook in survey.hooks]:

@@ -41,7 +41,8 @@ class Search:
         for path in self.usable(self.finder.files(places[0].below("**/*"))):
             fitting = [place for place in places if path.endswith(place.suffix)]
             if not fitting:
-                self.omit(path, "no prompt, going by its name")
+                suffixes = " or ".join(place.suffix for place in places)
+                self.omit(path, f"its name does not end in {suffixes}")
             elif self.is_text(path):
                 place = max(fitting, key=lambda place: len(place.suffix))
                 prompts.append(Prompt(place, path, (path,)))

@@ -2,14 +2,14 @@
 
 import posixpath
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 
 from msgspec.structs import replace
 
 from mdsc.config.kinds import KINDS
 from mdsc.plan.naming import slug
 from mdsc.tools.importer.found import Audience, Omission, Prompt, Survey
-from mdsc.tree import Tree
+from mdsc.tree import Tree, parent_of
 
 
 def settle_twins(tree: Tree, survey: Survey) -> Survey:
@@ -21,6 +21,7 @@ def settle_twins(tree: Tree, survey: Survey) -> Survey:
         name = prompt.path if prompt.is_instruction_file else prompt.name
         families[prompt.is_instruction_file, prompt.plugin, kind, name].append(prompt)
     prompts, omissions = [], list(survey.omissions)
+    taken = {prompt.name for prompt in survey.prompts}
     for family in families.values():
         distinct: dict[object, Prompt] = {}
         for prompt in family:
@@ -29,7 +30,7 @@ def settle_twins(tree: Tree, survey: Survey) -> Survey:
             first = distinct.setdefault((prompt.place.host, prompt.place.kind, stem), prompt)
             if first is not prompt:
                 omissions.append(Omission(prompt.path, "its host has another of that name"))
-        prompts += _settled(tree, _named_apart(list(distinct.values())))
+        prompts += _settled(tree, _named_apart(list(distinct.values()), taken))
     return replace(survey, prompts=_apart_from_rules(prompts), omissions=omissions)
 
 
@@ -46,23 +47,31 @@ def _apart_from_rules(prompts: list[Prompt]) -> list[Prompt]:
     return result
 
 
-def _named_apart(family: list[Prompt]) -> list[Prompt]:
+def _named_apart(family: list[Prompt], taken: set[str]) -> list[Prompt]:
     """One host's prompts that only their folders tell apart get those folders in their names."""
-
-    def identity(prompt: Prompt) -> object:
-        return prompt.place.host, prompt.place.kind, posixpath.basename(prompt.path).casefold()
-
-    counts = Counter(map(identity, family))
-    result = []
+    groups: dict[object, list[Prompt]] = defaultdict(list)
     for prompt in family:
         place = prompt.place
-        if counts[identity(prompt)] > 1 and not KINDS[place.kind].keeps_folders:
-            path = prompt.below if prompt.is_copied else prompt.path.removeprefix(f"{place.kind}s/")
-            path = path.removeprefix(f"{prompt.plugin}/{place.kind}s/").removesuffix(place.suffix)
-            result.append(replace(prompt, new_name=re.sub(r"\W+", "-", path).strip("-").lower()))
-        else:
-            result.append(prompt)
-    return result
+        if not KINDS[place.kind].keeps_folders:
+            groups[place.host, place.kind, posixpath.basename(prompt.path).casefold()].append(
+                prompt
+            )
+    new_names = {}
+    for group in groups.values():
+        if len(group) < 2:
+            continue
+        # Hosts limit a name's length, and the folders that all share tell nothing.
+        shared = posixpath.commonpath([parent_of(prompt.path) for prompt in group])
+        for prompt in group:
+            name = _name_from(prompt.path.removeprefix(f"{shared}/"), prompt)
+            if name in taken and name != prompt.name:
+                name = _name_from(prompt.path, prompt)
+            new_names[prompt] = name
+    return [replace(prompt, new_name=new_names.get(prompt, prompt.new_name)) for prompt in family]
+
+
+def _name_from(path: str, prompt: Prompt) -> str:
+    return re.sub(r"\W+", "-", path.removesuffix(prompt.place.suffix)).strip("-").lower()
 
 
 def _settled(tree: Tree, family: list[Prompt]) -> list[Prompt]:
