@@ -124,6 +124,27 @@ def test_causes(hosted, file, old, new, host, cause):
     assert [place for place, _ in causes(diff(hosted, "--host", host))] == [cause]
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("hosts:", "prefix: team-\nhosts:", "mdsc.yaml:1"),
+        ("kind: agent}", "kind: agent, name: 'my-{name}'}", "mdsc.yaml:4"),
+    ],
+)
+def test_the_key_that_renames_prompts_is_the_cause_of_their_moves(hosted, old, new, cause):
+    edit(hosted, "mdsc.yaml", old, new)
+    report = diff(hosted)
+    assert {change["kind"] for change in report["changes"]} == {"edited", "moved"}
+    assert {place for place, _ in causes(report)} == {cause}
+
+
+def test_a_prompt_is_followed_by_its_source_however_much_of_its_text_changed(hosted):
+    edit(hosted, "mdsc.yaml", "hosts:", "prefix: team-\nhosts:")
+    hosted.write({"commands/go.mds": "---\ndescription: Quite new.\n---\nAll other words.\n"})
+    moves = {file["path"]: file["moved_from"] for file in diff(hosted)["files"]}
+    assert moves[".claude/commands/team-go.md"] == ".claude/commands/go.md"
+
+
 def test_a_file_that_a_host_refuses_is_not_shown_as_removed(hosted):
     edit(hosted, "agents/a.mds", "Check it", "Check " * 60)
     assert "over codex's limit of 300" in hosted.mdsc("diff", status=1).stderr

@@ -2,7 +2,8 @@
 
 Its trace gives the line that holds the text and the calls that led there. The cause is the first
 of these that was edited; else an edited condition around one; else an edited value that one names;
-else an edit to what the host makes the file with.
+else an edited `prefix`; else an edit to what the host makes the file with; else the key that
+moved the file.
 """
 
 import posixpath
@@ -75,11 +76,11 @@ class Causes:
         """Outputs that are alike in this and change alike, change because of the same edits."""
         if isinstance(output, JoinedOutput):
             return tuple(map(self.fingerprint, output.rules))
-        host_edit = self._host_edit(output)
+        outside_edit = self._outside_edit(output)
         if output.module is None:
-            return output.entry.source, host_edit and output.path
+            return output.entry.source, outside_edit and output.path
         edited = self.edits.modules
-        parts: list[Hashable] = [host_edit, *edited.intersection(output.module.dependencies)]
+        parts: list[Hashable] = [outside_edit, *edited.intersection(output.module.dependencies)]
         parts += [node for node in output.reached.nodes if node.source.name in edited]
         if self._values.has_provider_values:
             parts += [variant.key for variant in output.variants]
@@ -97,7 +98,9 @@ class Causes:
         for piece in pieces:
             if cause := self._first_edited(self._conditions(piece.origin), piece):
                 return cause
-        if cause := self._edited_value(pieces) or self._host_edit(ranges[0].output):
+        if cause := self._edited_value(pieces) or self._edited_prefix(pieces):
+            return cause
+        if cause := self._outside_edit(ranges[0].output):
             return cause
         if not pieces:
             return Cause(ranges[0].output.entry.source, 0, ranges[0].in_base, edited=False)
@@ -136,6 +139,11 @@ class Causes:
                     return cause
         return None
 
+    def _edited_prefix(self, pieces: list[_Piece]) -> Cause | None:
+        if any(self.edits.shows_prefix(piece.text, piece.in_base) for piece in pieces):
+            return self.edits.prefix_edit
+        return None
+
     def _names_at(self, place: _Place) -> list[str]:
         """The variables, fields and defines that a line of a source names."""
         source = place.source
@@ -149,6 +157,10 @@ class Causes:
                 elif isinstance(node, Call | QualifiedCall):
                     names[source.line_of(node.start)].append(node.name)
         return self._names[source][place.line]
+
+    def _outside_edit(self, output: Output) -> Cause | None:
+        """A prompt's name is in its front matter, so what moves it may change its text too."""
+        return self._host_edit(output) or self.edits.movers.get(output)
 
     def _host_edit(self, output: Output) -> Cause | None:
         """The first edit to what a host makes this file with, if there is one."""

@@ -16,7 +16,7 @@ from mdsc.review.diff.alignment import Row
 from mdsc.review.diff.change_list import ChangeList
 from mdsc.review.diff.edits import Edits
 from mdsc.review.diff.git import converted_by_git
-from mdsc.review.diff.moves import find_renames, made
+from mdsc.review.diff.moves import find_renames, made, moves_by_source
 from mdsc.review.diff.records import Cause, Change, File, Kind, providers_of, reach
 from mdsc.review.diff.sequences import Gap
 from mdsc.review.diff.text_changes import TextChanges
@@ -74,7 +74,7 @@ class _Comparison:
     """The changes between two builds, and the paths that they reach."""
 
     def __init__(self, base: Build, head: Build) -> None:
-        edits = Edits(base, head)
+        edits = self._edits = Edits(base, head)
         self.base, self.head = base, head
         self.changes = ChangeList(edits)
         self.changed_paths: set[str] = set()
@@ -136,7 +136,8 @@ class _Comparison:
         )
         for after in fresh:
             if before := former.get(after):
-                self._add("moved", after, [before.path], [after.path])
+                cause = self._edits.note_move(before, after)
+                self._add("moved", after, [before.path], [after.path], cause)
                 self._add_run_bit(before, after)
                 self.changed_paths.add(before.path)
                 self.former_paths[after.path] = before.path
@@ -161,14 +162,16 @@ class _Comparison:
         return former
 
     def _much_the_same(self, gone: list[Output], fresh: list[Output]) -> dict[Output, Output]:
-        """For a new file, one that went, had much of its text and was for the same readers."""
+        """For a new file, one that went and had its readers, and its source or much of its text."""
         old_groups, new_groups = _by_readers(self.base, gone), _by_readers(self.head, fresh)
         former: dict[Output, Output] = {}
         for readers, old in old_groups.items():
             new = new_groups.get(readers, {})
-            renames = find_renames(
-                {path: output.text for path, output in old.items()},
-                {path: output.text for path, output in new.items()},
+            renames = moves_by_source(old, new)
+            taken = set(renames.values())
+            renames |= find_renames(
+                {path: output.text for path, output in old.items() if path not in renames},
+                {path: output.text for path, output in new.items() if path not in taken},
             )
             for old_path, new_path in renames.items():
                 former.setdefault(new[new_path], old[old_path])

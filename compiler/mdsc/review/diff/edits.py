@@ -5,6 +5,7 @@ from functools import cached_property
 
 from mdsc.language.modules import Module
 from mdsc.language.syntax import Syntax
+from mdsc.render.outputs import Output
 from mdsc.result import Build
 from mdsc.review.diff.moves import find_renames, text_of
 from mdsc.review.diff.records import Cause
@@ -28,6 +29,7 @@ class Edits:
         for name in self.old_syntax.keys() & self.new_syntax.keys():
             if self.old_syntax[name].source.text != self.new_syntax[name].source.text:
                 self.modules.add(name)
+        self.movers: dict[Output, Cause] = {}  # the keys that moved outputs, for both versions
         self._lines: dict[str, dict[EditedLine, int]] = {}
 
     def lines(self, file: str) -> dict[EditedLine, int]:
@@ -58,6 +60,36 @@ class Edits:
         if old.file not in self.gone and new.file not in self.fresh:
             return False
         return self._renames.get(old.file) != new.file
+
+    def note_move(self, before: Output, after: Output) -> Cause | None:
+        """Find and remember the key that gave an output another path, if its source has stayed."""
+        if before.entry.source != after.entry.source:
+            return None
+        old, new = before.entry.rule, after.entry.rule
+        cause = self.prefix_edit if new.spec.kind else None
+        for name in ("to", "kind", "name"):
+            if getattr(old.spec, name) != getattr(new.spec, name):
+                key = new.key / name
+                cause = Cause(key.file, key.location.line)
+        if cause:
+            self.movers[before] = self.movers[after] = cause
+        return cause
+
+    @cached_property
+    def prefix_edit(self) -> Cause | None:
+        """The project's `prefix`, if that was added, changed or removed."""
+        old, new = self.base.config, self.head.config
+        if not (old and new) or old.spec.prefix == new.spec.prefix:
+            return None
+        in_base = not new.spec.prefix
+        key = (old if in_base else new).key / "prefix"
+        return Cause(key.file, key.location.line, in_base)
+
+    def shows_prefix(self, text: str, in_base: bool) -> bool:
+        """Whether some changed words hold one side's `prefix`. Its dash may be unchanged."""
+        config = (self.base if in_base else self.head).config
+        prefix = config.spec.prefix if config else None
+        return bool(prefix) and str(prefix).rstrip("-_.") in text
 
     @cached_property
     def _renames(self) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """Follow sources that were renamed, and outputs that went to another path."""
 
+import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from contextlib import suppress
@@ -53,6 +54,20 @@ def find_renames(gone: Mapping[str, str], fresh: Mapping[str, str]) -> dict[str,
 
 def _phrases(text: str) -> set[_Phrase]:
     return set(pairwise(text.split()))
+
+
+def moves_by_source(gone: Mapping[str, Output], fresh: Mapping[str, Output]) -> dict[str, str]:
+    """For each path that went, the new one, where a source had one such file and has one again."""
+    old, new = _paths_by_source(gone), _paths_by_source(fresh)
+    return {old[key][0]: new[key][0] for key in old if len(old[key]) == len(new[key]) == 1}
+
+
+def _paths_by_source(outputs: Mapping[str, Output]) -> dict[Hashable, list[str]]:
+    """The suffix tells a prompt from a file that its host keeps beside it."""
+    paths: dict[Hashable, list[str]] = defaultdict(list)
+    for path, output in outputs.items():
+        paths[output.entry.source, posixpath.splitext(path)[1]].append(path)
+    return paths
 
 
 class Successors:
