@@ -1,5 +1,7 @@
 """Checks read what a file says to its reader, however it is stored or laid out."""
 
+import json
+
 import pytest
 
 from project_support import codes, diagnostics, dump
@@ -11,6 +13,7 @@ MESSAGES = (
 AGENT = '---\ndescription: Reviews OLD code\ntools: Read, Grep\n---\nSee OLD/path.\nsay "a\\b"\nsudo x\n'
 COMMAND = "---\ndescription: Ships\n---\nShip $ARGUMENTS now.\n"
 PROMPTS = [{"from": "a.mds", "kind": "agent"}, {"from": "c.mds", "kind": "command"}]
+MANY_ESCAPED = [f"line\n{number}" for number in range(3000)]
 
 
 def guard(files, bad="bad", **rules):
@@ -79,6 +82,7 @@ def test_budgets_extracts_and_links_read_messages_too(folder):
     ("name", "text"),
     [
         ("x.json", '["one\\nsudo x"]'),
+        pytest.param("x.json", json.dumps([*MANY_ESCAPED, "one\nsudo x"]), id="large"),
         ("x.toml", 'a = "one\\nsudo x"'),
         ("x.md", '---\na: "one\\nsudo x"\n---\n'),
     ],

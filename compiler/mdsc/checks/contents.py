@@ -20,7 +20,7 @@ from mdsc.adapt.adapt import Adapted
 from mdsc.adapt.host_output import HostOutput
 from mdsc.adapt.layouts.standard import is_built_in
 from mdsc.adapt.rules.joined import JoinedOutput
-from mdsc.checks.encoded import Decoded, comments, decode_file, decode_front_matter
+from mdsc.checks.encoded import Decoded, comments, decode_file, decode_front_matter, hidden_strings
 from mdsc.checks.passages import LaidOutPrompt, MessageContent, Passage, QuotedValue
 from mdsc.checks.patterns import Matcher
 from mdsc.incremental import Cache
@@ -69,6 +69,14 @@ class _Parts(Struct, frozen=True):
     stored: _Stored | None = None
     written_data: int = 0  # This much of the prose is the data that `values` may repeat.
     reworded: list[Passage] = []  # The text that ships, if a translation changed the words.
+
+
+class _AsWritten(Struct, frozen=True):
+    """What a source says. All hosts share it, so a bundled file is decoded and held once."""
+
+    text: str
+    hidden_values: list[str]
+    written_data: int
 
 
 class Contents:
@@ -193,17 +201,19 @@ def _may_be_escaped(text: str) -> bool:
 
 
 def _parts_as_written(output: Output) -> _Parts:
-    text = output.text
-    written_data, decoded = output.body_start, None
+    said = output.read(_read_as_written, output.body_start, output.path, output.entry.source)
+    values: list[Passage] = [QuotedValue(output, value) for value in said.hidden_values]
+    return _Parts([Passage(output, said.text, output.body_start)], values, None, said.written_data)
+
+
+def _read_as_written(text: str, body_start: int, path: str, source: str) -> _AsWritten:
+    written_data, decoded = body_start, None
     if _MAY_HIDE_TEXT.search(text, 0, written_data):
         decoded = decode_front_matter(text[:written_data])
     elif not written_data and _may_be_escaped(text):
         written_data = len(text)
-        decoded = decode_file(output.path, text) or decode_file(output.entry.source, text)
-    values: list[Passage] = []
-    if decoded:
-        values += [QuotedValue(output, value) for value in decoded.strings if value not in text]
-    return _Parts([Passage(output, text, output.body_start)], values, None, written_data)
+        decoded = decode_file(path, text) or decode_file(source, text)
+    return _AsWritten(text, hidden_strings(text, decoded) if decoded else [], written_data)
 
 
 def _parts_of_messages(output: Output) -> _Parts:

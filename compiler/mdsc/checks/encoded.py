@@ -13,6 +13,7 @@ from mdsc.documents import read_yaml
 from mdsc.documents.loose import LooseFrontMatter
 
 _COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
+_MOST_SEARCHED = 10**7  # characters, for one file
 
 
 class Decoded(Struct, frozen=True):
@@ -47,6 +48,19 @@ def decode_front_matter(header: str) -> Decoded:
     """`header` has its two `---` lines. One that is not YAML says nothing."""
     inside = header.partition("\n")[2].rpartition("---")[0]
     return decode_file("front matter.yaml", inside) or Decoded(None, set(), [])
+
+
+def hidden_strings(text: str, decoded: Decoded) -> list[str]:
+    """Those that the file does not spell out, because they are escaped or folded.
+
+    To look for each string in a large file takes quadratic time, so there only one that stands
+    between double quotes is known to be spelt out.
+    """
+    quoted = set(text.split('"'))
+    doubtful = [string for string in decoded.strings if string not in quoted]
+    if len(doubtful) * len(text) > _MOST_SEARCHED:
+        return doubtful
+    return [string for string in doubtful if string not in text]
 
 
 def comments(text: str, decoded: Decoded) -> list[str]:
