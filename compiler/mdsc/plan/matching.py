@@ -1,6 +1,7 @@
 """Apply the globs of `from`, `copy` and `except`, and say what is wrong with what they find."""
 
 import os
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from pathlib import PurePosixPath
 
@@ -12,7 +13,7 @@ from mdsc.config.schema import listed
 from mdsc.diagnostics import Diagnostic, suggest
 from mdsc.finder import BadLink, Finder, Found
 from mdsc.plan.sources import source_key
-from mdsc.tree import Tree, all_folders_of, folders_of
+from mdsc.tree import Tree, folders_of
 
 
 class Matching:
@@ -104,9 +105,14 @@ def without_exceptions(
 ) -> set[str]:
     """The names that a rule's `except` leaves. It may name one of `folders` without a last `/`."""
     remaining = set(names)
-    for index, pattern in enumerate(listed(rule.spec.except_)):
+    patterns = listed(rule.spec.except_)
+    names_by_folder = _names_by_folder(remaining) if patterns else {}
+    for index, pattern in enumerate(patterns):
         key = rule.key / "except" / index
-        excepted = _excepted_by(pattern, remaining, folders)
+        excepted = set(globs.select(pattern, remaining))
+        if pattern.endswith("/") or folders:
+            for folder in globs.select(pattern.rstrip("/"), names_by_folder):
+                excepted |= remaining.intersection(names_by_folder[folder])
         if remaining and excepted == remaining:
             raise key.fail("config", f"`{pattern}` leaves this output no source")
         if not (excepted or globs.is_glob(pattern) or _is_there(pattern, tree)):
@@ -120,13 +126,13 @@ def _is_there(pattern: str, tree: Tree) -> bool:
     return tree.exists(globs.unescape(pattern).rstrip("/"))
 
 
-def _excepted_by(pattern: str, names: set[str], folders: Collection[str]) -> set[str]:
-    excepted = set()
-    if pattern.endswith("/") or folders:
-        every_folder = all_folders_of(names)
-        matches = set(globs.select(pattern.rstrip("/"), every_folder))
-        excepted = {name for name in names if not matches.isdisjoint(folders_of(name))}
-    return excepted.union(globs.select(pattern, names))
+def _names_by_folder(names: Iterable[str]) -> dict[str, list[str]]:
+    """Each name is listed under every folder above it."""
+    by_folder = defaultdict(list)
+    for name in names:
+        for folder in folders_of(name):
+            by_folder[folder].append(name)
+    return by_folder
 
 
 def _refuse_misspelling(path: str, names: Collection[str], key: ConfigKey) -> None:
