@@ -6,7 +6,7 @@ they take are not looked at again. The time is thus proportional to the text.
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -42,7 +42,7 @@ class Repeat(Struct, frozen=True):
     places: list[Place]
 
 
-class _Line(NamedTuple):
+class _Line(Struct, frozen=True, gc=False):
     """A line that is not blank."""
 
     text: str
@@ -142,13 +142,14 @@ def _take(is_taken: list[bool], starts: list[int], offset: int) -> None:
 
 def _equal_windows(lines: list[_Line]) -> list[_Copies]:
     texts = [line.text for line in lines]
+    times_seen = Counter(texts)  # Most lines stand once, and their windows need not be kept.
     starts_by_window: dict[tuple[str, ...], list[int]] = defaultdict(list)
     end = size = 0  # The window ends before the line `end`, and has `size` characters.
     for start, line in enumerate(lines):
         while size < SHORTEST and end < len(lines) and lines[end].piece is line.piece:
             size += len(texts[end])
             end += 1
-        if size >= SHORTEST:
+        if size >= SHORTEST and times_seen[line.text] > 1:
             starts_by_window[tuple(texts[start:end])].append(start)
         size -= len(line.text)
     return [
