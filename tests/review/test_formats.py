@@ -15,6 +15,17 @@ def rendered(project):
     return text, MarkdownIt("commonmark").enable("table").render(text)
 
 
+@pytest.mark.parametrize("format", ["text", "markdown"])
+def test_the_bytes_of_an_output_that_moved_are_one_row(project, format):
+    edit(project, "mdsc.yaml", "to: agent.md}", "to: deploy.md}")
+    edit(project, "agent.mds", "brief", "briefer")
+    report = project.mdsc("diff", "--format", format).stdout
+    sizes = report.rpartition("Bytes\n")[2].partition("Budgets")[0]
+    [row] = [line for line in sizes.splitlines() if ".md" in line]
+    assert "deploy.md" in row
+    assert "+2" in row
+
+
 def test_markdown_keeps_prompt_text_as_text(project):
     edit(project, "agent.mds", "Be brief.\n", AWKWARD)
     edit(project, "clouds/_common.mds", "unclear", "`<b>` or ``x``")

@@ -58,6 +58,15 @@ class Review(Struct):
     matrices: dict[str, dict[str, Any]]  # `describe_matrices`, with `flipped` in each cell
 
     @property
+    def files_with_moves_joined(self) -> list[File]:
+        """One that moved stands once, with both its sizes, so that it hides no real growth."""
+        by_path = {file.path: file for file in self.files}
+        for file in self.files:
+            if file.moved_from and file.moved_from in by_path:
+                by_path[file.path] = replace(file, before=by_path.pop(file.moved_from).before)
+        return list(by_path.values())
+
+    @property
     def rises(self) -> list[StandingChange]:
         return [change for change in self.standing if change.after > change.before]
 

@@ -116,7 +116,7 @@ def _changes(review: Review) -> _Section:
 
 
 def _sizes(review: Review) -> _Section:
-    resized = [file for file in review.files if file.delta]
+    resized = [file for file in review.files_with_moves_joined if file.delta]
     resized.sort(key=lambda file: -abs(file.delta))
     return _Section("Bytes", "output", len(resized), map(_size, resized), 1, _SIZES_HEADER)
 

@@ -156,7 +156,8 @@ class Terminal:
 
     def _sizes(self, review: Review) -> Iterator[str]:
         """The outputs whose size changed most, in order of their paths, and then the total."""
-        resized = [file for file in review.files if file.delta]
+        files = review.files_with_moves_joined
+        resized = [file for file in files if file.delta]
         largest = sorted(resized, key=lambda file: -abs(file.delta))[:OUTPUTS_SHOWN]
         largest.sort(key=lambda file: file.path)
         sizes = [(file.before, file.after) for file in largest]
@@ -166,8 +167,8 @@ class Terminal:
         if len(resized) > len(largest):
             rest = count(len(resized) - len(largest), "smaller change")
             yield f"and {rest}; `--format json` lists all"
-        if len(review.files) > len(resized):
-            yield f"{count(len(review.files) - len(resized), 'output')} changed, but not in size"
+        if len(files) > len(resized):
+            yield f"{count(len(files) - len(resized), 'output')} changed, but not in size"
         yield f"{total}  all outputs"
 
     def _budgets(self, review: Review) -> Iterator[str]:
