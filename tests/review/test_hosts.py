@@ -138,6 +138,26 @@ def test_the_key_that_renames_prompts_is_the_cause_of_their_moves(hosted, old, n
     assert {place for place, _ in causes(report)} == {cause}
 
 
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (
+            "outputs:\n- {from: r/*.md, kind: rule}\n",
+            "prefix: t-\noutputs:\n- {from: '**/x.md', kind: rule}\n",
+        ),
+        (
+            "outputs:\n- from: [a.md, r/x.md]\n  to: a/{name}.md\n- from: [b.md]\n  to: b/{name}.md\n",
+            "outputs:\n- from: [a.md]\n  to: a/{name}.md\n- from: [b.md, r/x.md]\n  to: b/{name}.md\n",
+        ),
+    ],
+)
+def test_a_key_that_moved_nothing_is_not_blamed(folder, before, after):
+    sources = {name: f"Text of {name}.\n" for name in ("a.md", "b.md", "r/x.md")}
+    folder.write({"mdsc.yaml": f"hosts: [claude]\n{before}", **sources}).commit()
+    report = diff(folder.write({"mdsc.yaml": f"hosts: [claude]\n{after}"}))
+    assert [place for place, _ in causes(report)] == ["r/x.md:0"]
+
+
 def test_a_prompt_is_followed_by_its_source_however_much_of_its_text_changed(hosted):
     edit(hosted, "mdsc.yaml", "hosts:", "prefix: team-\nhosts:")
     hosted.write({"commands/go.mds": "---\ndescription: Quite new.\n---\nAll other words.\n"})

@@ -136,7 +136,8 @@ class _Comparison:
         )
         for after in fresh:
             if before := former.get(after):
-                cause = self._edits.note_move(before, after)
+                cause = self._edits.mover(before, after)
+                self._edits.movers |= {before: cause, after: cause}
                 self._add("moved", after, [before.path], [after.path], cause)
                 self._add_run_bit(before, after)
                 self.changed_paths.add(before.path)

@@ -29,7 +29,7 @@ class Edits:
         for name in self.old_syntax.keys() & self.new_syntax.keys():
             if self.old_syntax[name].source.text != self.new_syntax[name].source.text:
                 self.modules.add(name)
-        self.movers: dict[Output, Cause] = {}  # the keys that moved outputs, for both versions
+        self.movers: dict[Output, Cause | None] = {}  # for both versions of each moved output
         self._lines: dict[str, dict[EditedLine, int]] = {}
 
     def lines(self, file: str) -> dict[EditedLine, int]:
@@ -61,19 +61,20 @@ class Edits:
             return False
         return self._renames.get(old.file) != new.file
 
-    def note_move(self, before: Output, after: Output) -> Cause | None:
-        """Find and remember the key that gave an output another path, if its source has stayed."""
+    def mover(self, before: Output, after: Output) -> Cause | None:
+        """The edited key that gave an output another path, if its source has stayed."""
         if before.entry.source != after.entry.source:
             return None
         old, new = before.entry.rule, after.entry.rule
-        cause = self.prefix_edit if new.spec.kind else None
         for name in ("to", "kind", "name"):
-            if getattr(old.spec, name) != getattr(new.spec, name):
-                key = new.key / name
-                cause = Cause(key.file, key.location.line)
-        if cause:
-            self.movers[before] = self.movers[after] = cause
-        return cause
+            if getattr(old.spec, name) == getattr(new.spec, name):
+                continue
+            for key, in_base in [(new.key / name, False), (old.key / name, True)]:
+                if self.is_edited(key.file, key.location.line, in_base):
+                    return Cause(key.file, key.location.line, in_base)
+        if _has_prefix_in_path(self.base, before) or _has_prefix_in_path(self.head, after):
+            return self.prefix_edit
+        return None
 
     @cached_property
     def prefix_edit(self) -> Cause | None:
@@ -97,6 +98,11 @@ class Edits:
             {name: self.old_syntax[name].source.text for name in sorted(self.gone)},
             {name: self.new_syntax[name].source.text for name in sorted(self.fresh)},
         )
+
+
+def _has_prefix_in_path(build: Build, output: Output) -> bool:
+    prefix = build.config.spec.prefix if build.config else None
+    return bool(prefix) and f"/{prefix}" in output.path
 
 
 def _syntax_of(build: Build) -> dict[str, Syntax]:
