@@ -107,16 +107,42 @@ def test_two_agents_that_declare_one_name(folder):
     assert "claude knows both this agent and the agent a.mds as `helper`" in warning["message"]
 
 
-def test_translated_agents_that_declare_one_name_go_by_their_files_names(folder):
-    files = {"a.md": named("helper"), "b.md": named("helper"), "c.md": named("other")}
+@pytest.mark.parametrize(
+    ("declared", "shipped"),
+    [
+        ("helper helper other", "helper b other"),
+        ("helper helper helper", "helper b c"),
+        ("helper helper b", "helper b c"),
+        ("b b other", "a b other"),
+    ],
+)
+def test_translated_agents_that_declare_one_name_are_all_loaded(folder, declared, shipped):
+    files = {f"{file}.md": named(name) for file, name in zip("abc", declared.split(), strict=True)}
     project(folder, files, {"from": "*.md", "kind": "agent"}, hosts=["gemini"])
-    assert [found["message"] for found in diagnostics(folder, status=0)] == [
-        "gemini knows this agent as `a`, not `helper`",
-        "gemini knows this agent as `b`, not `helper`",
-    ]
+    assert {found["code"] for found in diagnostics(folder, status=0)} == {"host-name"}
     folder.mdsc("build")
-    for file, name in [("a", "a"), ("b", "b"), ("c", "other")]:
+    for file, name in zip("abc", shipped.split(), strict=True):
         assert f"name: {name}\n" in folder.read(f"dist/.gemini/agents/{file}.md")
+
+
+def test_each_renamed_agent_is_reported_once(folder):
+    files = {"a.md": named("Code Helper"), "b.md": named("Code Helper")}
+    project(folder, files, {"from": "*.md", "kind": "agent"}, hosts=["copilot"])
+    assert sorted(found["file"] for found in diagnostics(folder, status=0)) == ["a.md", "b.md"]
+
+
+@pytest.mark.parametrize("written_for", ["claude", "claude-plugin"])
+@pytest.mark.parametrize("host", ["claude", "claude-plugin"])
+def test_their_own_host_gets_agents_of_one_name_as_they_are(folder, written_for, host):
+    files = {"a.md": named("helper"), "b.md": named("helper")}
+    project(folder, files, {"from": "*.md", "kind": "agent"}, hosts=[host], written_for=written_for)
+    assert [found["code"] for found in diagnostics(folder, status=0)] == ["host-same-name"]
+
+
+def test_text_may_name_the_prefix_before_the_project_has_one(folder):
+    files = {"a.mds": PROMPT + "Ask {{host.prefix}}b.\n"}
+    project(folder, files, {"from": "a.mds", "kind": "agent"}).mdsc("build")
+    assert "Ask b." in folder.read("dist/.claude/agents/a.md")
 
 
 def test_names_that_only_one_host_confuses(folder):

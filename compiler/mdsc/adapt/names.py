@@ -137,19 +137,21 @@ def _namesakes(
         name = prompt.known_as(declared, final.name)
         plugin = prompt.entry.plugin if host.spec.plugin_manifest else None
         first = first_uses.setdefault((plugin, prompt.namespace, name), prompt)
-        # Otherwise it is the prompt itself, or a clash of paths, which is an error.
-        if first.taken_as != prompt.taken_as or names[first.target.path].name != final.name:
+        # The prompt itself has the same path. So does one that clashes, which is an error.
+        has_same_path = (
+            first.taken_as == prompt.taken_as and names[first.target.path].name == final.name
+        )
+        if not has_same_path:
             yield prompt, first, name
 
 
-def declared_twice(plan: Plan, host: Host, names: dict[str, FinalName]) -> dict[str, str]:
-    """By host-neutral path, the names that prompts declare and that others have too."""
-    found = {}
+def namesakes_that_could_part(
+    plan: Plan, host: Host, names: dict[str, FinalName]
+) -> Iterator[tuple[list[str], str]]:
+    """For each two prompts of one name, the paths of those whose file has another; and the name."""
     for later, first, name in _namesakes(plan, host, names):
-        for prompt in (first, later):
-            if prompt.declared and name != names[prompt.target.path].name:
-                found[prompt.target.path] = name
-    return found
+        finals = {prompt.target.path: names[prompt.target.path] for prompt in (first, later)}
+        yield [p for p, final in finals.items() if final.name != name and not final.gives_way], name
 
 
 def same_names(plan: Plan, host: Host, names: dict[str, FinalName]) -> Iterator[Diagnostic]:

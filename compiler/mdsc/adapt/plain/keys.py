@@ -72,7 +72,8 @@ def _name(prompt: Prompt, declared: str) -> dict[str, str]:
     is_named_by_path = kind_format.path is None or "name" not in kind_format.keys
     if not is_named_by_path and _is_accepted(name, prompt):
         return {"name": name}
-    if name not in (prompt.name, prompt.final_name.planned):
+    is_reported = prompt.final_name.gives_way
+    if name not in (prompt.name, prompt.final_name.planned) and not is_reported:
         message = f"{prompt.host.id} knows this {prompt.kind} as `{prompt.name}`, not `{declared}`"
         prompt.warn(("name",), "host-name", message, None, Topic("renamed"))
     return {}

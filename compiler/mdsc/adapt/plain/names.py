@@ -8,7 +8,7 @@ from itertools import count
 
 from msgspec.structs import replace
 
-from mdsc.adapt.names import FinalName, declared_twice
+from mdsc.adapt.names import FinalName, namesakes_that_could_part
 from mdsc.config.host_schema import KindFormat
 from mdsc.config.hosts import DEFAULT_DIALECT, Host
 from mdsc.diagnostics import Diagnostic, Location
@@ -40,7 +40,6 @@ def accepted_names(
     """The names, with those changed that the host would refuse or that it has given to another.
 
     A command that becomes a skill may meet a skill of the same name. The skill keeps it.
-    Agents that declare one name are each named after their file.
     """
     taken = set()
     to_settle = []
@@ -51,7 +50,7 @@ def accepted_names(
         assert kind_format
         name = final.name
         namespace = (taken_as, entry.plugin if host.spec.plugin_manifest else None)
-        if _is_translated(entry, host):
+        if _is_translated(entry, plan, host):
             name = _acceptable(name, kind, kind_format)
             if name != final.name or taken_as != kind:
                 to_settle.append((path, namespace, name))
@@ -77,12 +76,27 @@ def accepted_names(
             result[path] = replace(names[path], name=name)
             warnings.append(_renamed(entry, host, name, names[path].name))
         settled[origin] = result[path]
-    for path, declared in declared_twice(plan, host, result).items():
-        entry = plan.targets[path].entry
-        if _is_translated(entry, host):
-            result[path] = replace(result[path], gives_way=True)
-            warnings.append(_renamed(entry, host, result[path].name, declared))
+    warnings += _part_namesakes(result, plan, host)
     return result, warnings
+
+
+def _part_namesakes(names: dict[str, FinalName], plan: Plan, host: Host) -> list[Diagnostic]:
+    """Of agents that declare one name, the first keeps it, and the rest go by their files' names.
+
+    A third agent may declare such a file's name, so this goes on until nothing changes.
+    """
+    warnings: list[Diagnostic] = []
+    while True:
+        giving_way = {}
+        for paths, name in namesakes_that_could_part(plan, host, names):
+            translated = [p for p in paths if _is_translated(plan.targets[p].entry, plan, host)]
+            if translated:
+                giving_way[translated[-1]] = name
+        if not giving_way:
+            return warnings
+        for path, name in giving_way.items():
+            names[path] = replace(names[path], gives_way=True)
+            warnings.append(_renamed(plan.targets[path].entry, host, names[path].name, name))
 
 
 def _renamed(entry: Entry, host: Host, new: str, old: str) -> Diagnostic:
@@ -91,11 +105,12 @@ def _renamed(entry: Entry, host: Host, new: str, old: str) -> Diagnostic:
     return Diagnostic("host-name", message, place, None, "warning", topic=topic)
 
 
-def _is_translated(entry: Entry, host: Host) -> bool:
+def _is_translated(entry: Entry, plan: Plan, host: Host) -> bool:
     written_for = entry.rule.spec.written_for
     if written_for is None and entry.source.endswith(".mds"):
         return False
-    if (written_for or DEFAULT_DIALECT) != host.dialect:
+    assert plan.config.catalog
+    if plan.config.catalog.hosts[written_for or DEFAULT_DIALECT].dialect != host.dialect:
         return True
     return host.spec.taken_as(str(entry.kind)) != entry.kind and not older_path(entry, host)
 
