@@ -276,8 +276,7 @@ def _facts(host: Host, prefix: str | None) -> dict[str, Any]:
     }
     if spec.skills:
         facts["skills"] = host.in_text(host.path(spec.skills))
-    if prefix:
-        facts["prefix"] = "" if spec.plugin_manifest else prefix
+    facts["prefix"] = "" if spec.plugin_manifest else prefix or ""
     return facts | spec.facts
 
 
