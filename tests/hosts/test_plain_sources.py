@@ -162,6 +162,13 @@ outputs: [{from: skills/, kind: skill, name: all}, {from: 'skills/*/', kind: ski
     assert skills == {"all/SKILL.md", "all/go/SKILL.md", "go/SKILL.md"}
 
 
+def test_nor_does_it_ship_through_a_link_in_another(folder):
+    (pack(folder) / "skills/go/look").symlink_to("../look")
+    folder.mdsc("build")
+    assert "go/look/SKILL.md" in folder.files("dist/.claude/skills")
+    assert "go/look/SKILL.md" not in folder.files("dist/.agents/skills")
+
+
 @pytest.mark.parametrize(("keys", "files"), [("hosts: {codex: false}", 1), ("allow: [tools]", 3)])
 def test_front_matter_settles_one_file(folder, keys, files):
     assert "Left out" not in pack(folder, keys).mdsc("build", "--strict").stdout

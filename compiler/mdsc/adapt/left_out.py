@@ -12,7 +12,7 @@ from msgspec import Struct
 from mdsc.config.kinds import KINDS
 from mdsc.diagnostics import count
 from mdsc.render.outputs import Output
-from mdsc.tree import folders_of
+from mdsc.tree import Tree, folders_of
 
 if TYPE_CHECKING:
     from mdsc.adapt.placement import Placement
@@ -38,24 +38,22 @@ def without_a_place(outputs: Iterable[Output], placement: Placement) -> Iterator
             yield LeftOutPrompt(id, kind, name, source, f"{id} cannot have {kind}s")
 
 
-def with_their_files(prompts: list[Output], outputs: list[Output]) -> set[str]:
+def with_their_files(prompts: list[Output], outputs: list[Output], tree: Tree) -> set[str]:
     """The host-neutral paths of these prompts, and of the outputs that are in their folders.
 
     Some hosts look for skills at any depth, so a skill's copy in another skill's folder goes too.
     """
     found = {prompt.path for prompt in prompts}
-    folders, sources = set(), set()
-    for prompt in prompts:
-        kind = KINDS[str(prompt.entry.kind)]
-        if kind.path_in_skills:
-            folders.add(posixpath.dirname(prompt.path))
-        if kind.main_file:
-            sources.add(prompt.entry.source)
-    if not folders:
+    in_skills = [prompt for prompt in prompts if KINDS[str(prompt.entry.kind)].path_in_skills]
+    if not in_skills:
         return found
+    folders = {posixpath.dirname(prompt.path) for prompt in in_skills}
+    found.update(out.path for out in outputs if not folders.isdisjoint(folders_of(out.path)))
+
+    sources = {tree.resolve(prompt.entry.source) for prompt in in_skills}
     for output in outputs:
-        is_copy_of_one = output.entry.is_bundled and output.entry.source in sources
-        if is_copy_of_one or not folders.isdisjoint(folders_of(output.path)):
+        is_inner_skill = output.entry.is_bundled and output.path.endswith("/SKILL.md")
+        if is_inner_skill and not output.failed and tree.resolve(output.entry.source) in sources:
             found.add(output.path)
     return found
 
