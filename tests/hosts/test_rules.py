@@ -160,9 +160,13 @@ def test_a_mention_does_not_become_an_import(folder):
     )
 
 
-def test_what_cursor_takes_for_a_file_keeps_its_sign_since_it_may_be_a_decorator(folder):
-    source = "---\nalwaysApply: true\n---\nUse @app.post here.\n"
-    files = build(plain(folder, "rule", source, "cursor", "a.mdc"), "claude").files
+@pytest.mark.parametrize(
+    ("host", "keys", "name"),
+    [("cursor", "alwaysApply: true", "a.mdc"), ("antigravity", "trigger: always_on", "a.md")],
+)
+def test_a_mention_keeps_its_sign_since_it_may_be_a_decorator(folder, host, keys, name):
+    source = f"---\n{keys}\n---\nUse @app.post here.\n"
+    files = build(plain(folder, "rule", source, host, name), "claude").files
     assert files == {".claude/rules/a.md": b"Use `@app.post` here.\n"}
 
 

@@ -38,7 +38,7 @@ rule:
     file: # It refers to a file, and does not import it.
       match: '@(?<!\S@)([\w~./-]*\.[A-Za-z]\w*)(?![\w(/-]|\.\w)'
       means: words
-      text: '`\1`'
+      text: '`@\1`' # It keeps its sign, since it may be a decorator, such as `@app.post`.
       in_code: false
   limits:
     file: {chars: 12000}
