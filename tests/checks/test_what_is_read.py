@@ -1,7 +1,5 @@
 """Checks read what a file says to its reader, however it is stored or laid out."""
 
-import json
-
 import pytest
 
 from project_support import codes, diagnostics, dump
@@ -13,7 +11,6 @@ MESSAGES = (
 AGENT = '---\ndescription: Reviews OLD code\ntools: Read, Grep\n---\nSee OLD/path.\nsay "a\\b"\nsudo x\n'
 COMMAND = "---\ndescription: Ships\n---\nShip $ARGUMENTS now.\n"
 PROMPTS = [{"from": "a.mds", "kind": "agent"}, {"from": "c.mds", "kind": "command"}]
-MANY_ESCAPED = [f"line\n{number}" for number in range(3000)]
 
 
 def guard(files, bad="bad", **rules):
@@ -82,7 +79,6 @@ def test_budgets_extracts_and_links_read_messages_too(folder):
     ("name", "text"),
     [
         ("x.json", '["one\\nsudo x"]'),
-        pytest.param("x.json", json.dumps([*MANY_ESCAPED, "one\nsudo x"]), id="large"),
         ("x.toml", 'a = "one\\nsudo x"'),
         ("x.md", '---\na: "one\\nsudo x"\n---\n'),
     ],
@@ -92,6 +88,15 @@ def test_escapes_in_a_file_hide_nothing(folder, name, text):
     guards = guard("*", "sudo", forbid={"regex": "^sudo"})
     config = {"outputs": [{key: name, "to": name}], "guards": guards}
     assert codes(folder.write({name: text, "mdsc.yaml": dump(config)})) == ["guard-forbidden"]
+
+
+@pytest.mark.parametrize("lines", [1, 2000])
+def test_a_plain_value_is_read_where_it_stands_however_long_its_file_is(folder, lines):
+    filler = "".join(f"k{number}: value {number}\n" for number in range(lines))
+    guards = guard("*", "sudo", forbid={"regex": "^sudo"})
+    config = {"outputs": [{"copy": "x.yaml", "to": "x.yaml"}], "guards": guards}
+    folder.write({"x.yaml": f'a: "\\t"\n{filler}z: sudo is a word\n', "mdsc.yaml": dump(config)})
+    assert diagnostics(folder, status=0) == []
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,6 @@ from mdsc.documents import read_yaml
 from mdsc.documents.loose import LooseFrontMatter
 
 _COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
-_MOST_SEARCHED = 10**7  # characters, for one file
 
 
 class Decoded(Struct, frozen=True):
@@ -22,6 +21,7 @@ class Decoded(Struct, frozen=True):
     data: Any
     keys: set[str]
     strings: list[str]
+    is_json: bool = False
 
 
 def decode_file(path: str, text: str) -> Decoded | None:
@@ -31,7 +31,7 @@ def decode_file(path: str, text: str) -> Decoded | None:
         return None
     try:
         data = _PARSERS[suffix](text)
-        return Decoded(data, set(_keys(data)), list(strings_in(data)))
+        return Decoded(data, set(_keys(data)), list(strings_in(data)), suffix == ".json")
     except (ValueError, MdsError, RecursionError):
         return None
 
@@ -51,16 +51,14 @@ def decode_front_matter(header: str) -> Decoded:
 
 
 def hidden_strings(text: str, decoded: Decoded) -> list[str]:
-    """Those that the file does not spell out, because they are escaped or folded.
-
-    To look for each string in a large file takes quadratic time, so there only one that stands
-    between double quotes is known to be spelt out.
-    """
+    """Those that the file does not spell out, because they are escaped or folded."""
     quoted = set(text.split('"'))
-    doubtful = [string for string in decoded.strings if string not in quoted]
-    if len(doubtful) * len(text) > _MOST_SEARCHED:
-        return doubtful
-    return [string for string in doubtful if string not in text]
+    unquoted = [string for string in decoded.strings if string not in quoted]
+    if (
+        decoded.is_json
+    ):  # It has no other way to spell one, and its files can be too long to search.
+        return unquoted
+    return [string for string in unquoted if string not in text]
 
 
 def comments(text: str, decoded: Decoded) -> list[str]:
