@@ -74,25 +74,51 @@ def test_skills_of_one_name_in_two_categories_both_ship(folder):
     assert "name: b-lint\n" in folder.read("dist/.agents/skills/b-lint/SKILL.md")
 
 
-def test_only_the_folders_that_differ_go_into_a_name(folder):
-    names = ["skills/web/a/lint", "skills/web/b/lint", "skills/web/c/lint", "skills/c-lint"]
-    files = {f"{name}/SKILL.md": prompt(name.rpartition("/")[2], name) for name in names}
-    assert "3 prompts renamed" in folder.write(files).mdsc("import").stdout
+@pytest.mark.parametrize(
+    "names",
+    [
+        {"skills/web/a/lint": "a-lint", "skills/web/b/lint": "b-lint"},
+        {"a/skills/lint": "a-lint", "b/skills/lint": "b-lint"},
+        {"skills/lint": "lint", "skills/go/lint": "go-lint"},
+        {"skills/c/lint": "c-lint-2", "skills/c++/lint": "c-lint"},
+        {"skills/a/lint": "a-lint-2", "skills/b/lint": "b-lint", "skills/a-lint": "a-lint"},
+        {
+            "skills/back/api/test-run": "api-test-run",
+            "skills/back/db/test-run": "db-test-run",
+            "skills/web/api-test/run": "api-test-run-2",
+            "skills/web/unit/run": "unit-run",
+        },
+    ],
+)
+def test_the_folders_that_differ_give_namesakes_names_that_are_free(folder, names):
+    files = {f"{path}/SKILL.md": prompt(os.path.basename(path), path) for path in names}
+    renamed = sum(name != os.path.basename(path) for path, name in names.items())
+    assert f"  {renamed} prompt" in folder.write(files).mdsc("import").stdout
     folder.mdsc("build")
-    for source, output in zip(names, ["a", "b", "skills-web-c", "c"], strict=True):
-        assert same(folder, f"{source}/SKILL.md", f".claude/skills/{output}-lint/SKILL.md")
+    for path, name in names.items():
+        assert same(folder, f"{path}/SKILL.md", f".claude/skills/{name}/SKILL.md")
 
 
 def test_a_pack_below_the_root_is_taken_whole(folder):
-    imported(folder.write({f"tool/kit/{name}": text for name, text in PACK.items()}))
+    files = PACK | {"skills/.curated/b/SKILL.md": prompt("b"), ".mcp.json": "{}"}
+    report = imported(folder.write({f"tool/kit/{name}": text for name, text in files.items()}))
     assert all(same(folder, f"tool/kit/{name}", f".claude/{name}") for name in PACK)
+    assert "tool/kit/skills/.curated/b" in sources(report)
+    assert list(not_taken(report)) == ["tool/kit/.mcp.json"]
+
+
+def test_a_manual_beside_a_skill_is_not_taken_for_a_pack(folder):
+    site = {"site/skills/demo/SKILL.md": prompt("demo"), "site/rules/no-foo.md": "# No foo\n"}
+    site |= {f"site/commands/{name}.md": "---\ndescription: Docs.\n---\n" for name in "abc"}
+    own = {f".claude/agents/{name}.md": prompt(name) for name in "abc"}
+    assert sources(imported(folder.write(site | own))).keys() == own.keys()
 
 
 def test_of_several_packs_below_the_root_the_skills_are_taken_and_the_rest_is_named(folder):
     files = {f"{pack}/skills/{pack}/SKILL.md": prompt(pack) for pack in "ab"}
     report = imported(folder.write(files | {"a/commands/go.md": "Go.\n"}))
     assert sorted(sources(report)) == ["a/skills/a", "b/skills/b"]
-    assert not_taken(report) == {"a/commands": "another pack's, for an import in its own folder"}
+    assert not_taken(report) == {"a/commands": "if they are prompts, import in a/"}
 
 
 def test_names_that_only_other_hosts_would_confuse_are_kept(folder):

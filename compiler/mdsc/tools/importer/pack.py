@@ -46,8 +46,7 @@ def survey_pack(tree: Tree) -> Survey:
         if omission.is_fault or _holder(omission.path, plugins) is None
     ]
     if not plugins:
-        reason = f"only a plugin with a {plugin_host().spec.plugin_manifest} brings these along"
-        omissions += [Omission(path, reason) for path in _PLUGINS_ONLY if tree.exists(path)]
+        omissions += _parts_for_plugins(tree, "")
     prompts = in_plugins + loose
     name = _own_name(search, prompts)
     return Survey(prompts, hosts, omissions, is_pack=True, plugins=unusable, name=name)
@@ -160,13 +159,14 @@ def _pack_places() -> dict[str, list[Place]]:
 def _loose_prompts(search: Search, in_plugins: list[Prompt]) -> list[Prompt]:
     prompts = _prompts_in_usual_folders(search, "")
     skills = list(_skills_elsewhere(search, prompts + in_plugins))
-    tops = _deeper_packs(skills)
-    if len(tops) == 1 and not (prompts or in_plugins):
+    tops = _folders_above_skills([skill.path for skill in skills])
+    if len(tops) == 1 and not (prompts or in_plugins) and _has_agents(search.tree, tops[0]):
         prompts = _prompts_in_usual_folders(search, tops[0])
-        skills = [skill for skill in skills if not is_within(skill.path, f"{tops[0]}/skills")]
+        search.omissions += _parts_for_plugins(search.tree, tops[0])
     else:
-        _name_other_kinds(search, tops)
-    prompts += skills
+        _omit_other_kinds(search, tops)
+    taken = {prompt.path for prompt in prompts}
+    prompts += [skill for skill in skills if skill.path not in taken]
     if not prompts and not in_plugins:
         prompts = _agents_anywhere(search)
 
@@ -198,18 +198,31 @@ def _prompts_in_usual_folders(search: Search, top: str) -> list[Prompt]:
     return prompts
 
 
-def _deeper_packs(skills: list[Prompt]) -> list[str]:
-    """A pack may lie below the root, as `kit` does if there is a `kit/skills/`."""
-    paths = [skill.path for skill in skills if "/skills/" in skill.path]
-    return sorted({path.partition("/skills/")[0] for path in paths})
+def _folders_above_skills(paths: list[str]) -> list[str]:
+    """A pack may lie below the root, as `kit` may if there is a `kit/skills/`."""
+    return sorted({path.partition("/skills/")[0] for path in paths if "/skills/" in path})
 
 
-def _name_other_kinds(search: Search, packs: list[str]) -> None:
-    """The commands and rules of several packs could clash, so only their skills are taken."""
-    for pack in packs:
-        for prompt in _prompts_in_usual_folders(Search(search.tree), pack):
+def _has_agents(tree: Tree, top: str) -> bool:
+    """Agents show that a folder is a pack. A manual may have `commands/` and `rules/` too."""
+    quiet = Search(tree)
+    prompts = _prompts_in_usual_folders(quiet, top)
+    agents = [prompt for prompt in prompts if prompt.place.kind == "agent"]
+    return any({"name", "description"} <= quiet.front_matter(agent).keys() for agent in agents)
+
+
+def _omit_other_kinds(search: Search, tops: list[str]) -> None:
+    """These may be no prompts, or clash with those of another pack."""
+    for top in tops:
+        for prompt in _prompts_in_usual_folders(Search(search.tree), top):
             if prompt.place.kind != "skill":
-                search.omit(prompt.place.folder, "another pack's, for an import in its own folder")
+                search.omit(prompt.place.folder, f"if they are prompts, import in {top}/")
+
+
+def _parts_for_plugins(tree: Tree, top: str) -> list[Omission]:
+    reason = f"only a plugin with a {plugin_host().spec.plugin_manifest} brings these along"
+    paths = [inside(top, name) for name in _PLUGINS_ONLY]
+    return [Omission(path, reason) for path in paths if tree.exists(path)]
 
 
 def _skills_elsewhere(search: Search, known: list[Prompt]) -> Iterator[Prompt]:
@@ -217,7 +230,9 @@ def _skills_elsewhere(search: Search, known: list[Prompt]) -> Iterator[Prompt]:
     taken = {prompt.path for prompt in known if prompt.place.kind == "skill"}
     has_usual_skills = bool(taken)
     paths = search.anywhere([SKILL_FILE])
-    paths += search.finder.files(f"skills/.*/**/{SKILL_FILE}").names  # such as `skills/.curated`
+    for pack in ["", *_folders_above_skills(paths)]:
+        hidden = inside(globs.escape(pack), f"skills/.*/**/{SKILL_FILE}")  # such as `.curated`
+        paths += search.finder.files(hidden).names
     for folder in sorted(map(posixpath.dirname, paths)):
         top = folder.partition("/")[0]
         # A skill at the root may be the way in to others beside it. Deeper ones are part of it.

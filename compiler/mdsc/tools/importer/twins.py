@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
+from itertools import count
 
 from msgspec.structs import replace
 
@@ -21,7 +22,7 @@ def settle_twins(tree: Tree, survey: Survey) -> Survey:
         name = prompt.path if prompt.is_instruction_file else prompt.name
         families[prompt.is_instruction_file, prompt.plugin, kind, name].append(prompt)
     prompts, omissions = [], list(survey.omissions)
-    taken = {prompt.name for prompt in survey.prompts}
+    owners = {_name_key(prompt, prompt.name): prompt.name for prompt in survey.prompts}
     for family in families.values():
         distinct: dict[object, Prompt] = {}
         for prompt in family:
@@ -30,7 +31,7 @@ def settle_twins(tree: Tree, survey: Survey) -> Survey:
             first = distinct.setdefault((prompt.place.host, prompt.place.kind, stem), prompt)
             if first is not prompt:
                 omissions.append(Omission(prompt.path, "its host has another of that name"))
-        prompts += _settled(tree, _named_apart(list(distinct.values()), taken))
+        prompts += _settled(tree, _named_apart(list(distinct.values()), owners))
     return replace(survey, prompts=_apart_from_rules(prompts), omissions=omissions)
 
 
@@ -47,31 +48,43 @@ def _apart_from_rules(prompts: list[Prompt]) -> list[Prompt]:
     return result
 
 
-def _named_apart(family: list[Prompt], taken: set[str]) -> list[Prompt]:
-    """One host's prompts that only their folders tell apart get those folders in their names."""
+def _named_apart(family: list[Prompt], owners: dict[object, str]) -> list[Prompt]:
+    """One host's prompts that only their folders tell apart get those folders in their names.
+
+    `owners` has each name that is in use, with the name of the family that uses it. It gains these.
+    """
     groups: dict[object, list[Prompt]] = defaultdict(list)
     for prompt in family:
-        place = prompt.place
+        place, file = prompt.place, posixpath.basename(prompt.path).casefold()
         if not KINDS[place.kind].keeps_folders:
-            groups[place.host, place.kind, posixpath.basename(prompt.path).casefold()].append(
-                prompt
-            )
-    new_names = {}
+            groups[place.host, place.kind, file].append(prompt)
+    new_names: dict[Prompt, str] = {}
     for group in groups.values():
-        if len(group) < 2:
-            continue
-        # Hosts limit a name's length, and the folders that all share tell nothing.
-        shared = posixpath.commonpath([parent_of(prompt.path) for prompt in group])
-        for prompt in group:
-            name = _name_from(prompt.path.removeprefix(f"{shared}/"), prompt)
-            if name in taken and name != prompt.name:
-                name = _name_from(prompt.path, prompt)
-            new_names[prompt] = name
+        if len(group) > 1:
+            new_names |= _distinct_names(group, owners)
     return [replace(prompt, new_name=new_names.get(prompt, prompt.new_name)) for prompt in family]
 
 
-def _name_from(path: str, prompt: Prompt) -> str:
-    return re.sub(r"\W+", "-", path.removesuffix(prompt.place.suffix)).strip("-").lower()
+def _distinct_names(group: list[Prompt], owners: dict[object, str]) -> dict[Prompt, str]:
+    """Hosts limit a name's length, so the folders that all of these share are left out of it."""
+    folders = {prompt: parent_of(prompt.path).split("/") for prompt in group}
+    shared = set.intersection(*map(set, folders.values()))
+    names: dict[Prompt, str] = {}
+    for prompt in group:
+        words = [*(folder for folder in folders[prompt] if folder not in shared), prompt.name]
+        wanted = re.sub(r"[\W_]+", "-", "-".join(words)).strip("-").lower()
+        name, numbers = wanted, count(2)
+        while (
+            name in names.values()
+            or owners.setdefault(_name_key(prompt, name), prompt.name) != prompt.name
+        ):
+            name = f"{wanted}-{next(numbers)}"
+        names[prompt] = name
+    return {prompt: name for prompt, name in names.items() if name != prompt.name}
+
+
+def _name_key(prompt: Prompt, name: str) -> object:
+    return prompt.plugin, KINDS[prompt.place.kind].becomes or prompt.place.kind, name
 
 
 def _settled(tree: Tree, family: list[Prompt]) -> list[Prompt]:
