@@ -162,8 +162,9 @@ outputs: [{from: skills/, kind: skill, name: all}, {from: 'skills/*/', kind: ski
     assert skills == {"all/SKILL.md", "all/go/SKILL.md", "go/SKILL.md"}
 
 
-def test_nor_does_it_ship_through_a_link_in_another(folder):
-    (pack(folder) / "skills/go/look").symlink_to("../look")
+@pytest.mark.parametrize("command", [("ln", "-s", "../look"), ("cp", "-r", "skills/look")])
+def test_nor_does_a_link_to_it_or_a_copy_in_another(folder, command):
+    pack(folder).run(*command, "skills/go/look")
     folder.mdsc("build")
     assert "go/look/SKILL.md" in folder.files("dist/.claude/skills")
     assert "go/look/SKILL.md" not in folder.files("dist/.agents/skills")

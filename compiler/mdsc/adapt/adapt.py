@@ -66,7 +66,7 @@ def adapt(rendered: Rendered, cache: Cache) -> Adapted:
         problems += adapted_rules.diagnostics
         instruction_files = adapted_rules.instruction_files
     omitted_prompts = [result.file.neutral for result in results if result.is_omitted]
-    omitted = with_their_files(omitted_prompts, placed, plan.config.tree)
+    omitted = with_their_files(omitted_prompts, placed)
     for result in results:
         problems += result.diagnostics
         neutral_path = result.file.neutral.path

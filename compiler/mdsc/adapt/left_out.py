@@ -12,7 +12,7 @@ from msgspec import Struct
 from mdsc.config.kinds import KINDS
 from mdsc.diagnostics import count
 from mdsc.render.outputs import Output
-from mdsc.tree import Tree, folders_of
+from mdsc.tree import folders_of
 
 if TYPE_CHECKING:
     from mdsc.adapt.placement import Placement
@@ -38,7 +38,7 @@ def without_a_place(outputs: Iterable[Output], placement: Placement) -> Iterator
             yield LeftOutPrompt(id, kind, name, source, f"{id} cannot have {kind}s")
 
 
-def with_their_files(prompts: list[Output], outputs: list[Output], tree: Tree) -> set[str]:
+def with_their_files(prompts: list[Output], outputs: list[Output]) -> set[str]:
     """The host-neutral paths of these prompts, and of the outputs that are in their folders.
 
     Some hosts look for skills at any depth, so a skill's copy in another skill's folder goes too.
@@ -50,10 +50,9 @@ def with_their_files(prompts: list[Output], outputs: list[Output], tree: Tree) -
     folders = {posixpath.dirname(prompt.path) for prompt in in_skills}
     found.update(out.path for out in outputs if not folders.isdisjoint(folders_of(out.path)))
 
-    sources = {tree.resolve(prompt.entry.source) for prompt in in_skills}
+    texts = {prompt.data for prompt in in_skills}
     for output in outputs:
-        is_inner_skill = output.entry.is_bundled and output.path.endswith("/SKILL.md")
-        if is_inner_skill and not output.failed and tree.resolve(output.entry.source) in sources:
+        if output.entry.is_bundled and output.path.endswith("/SKILL.md") and output.data in texts:
             found.add(output.path)
     return found
 
