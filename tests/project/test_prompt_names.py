@@ -125,6 +125,14 @@ def test_translated_agents_that_declare_one_name_are_all_loaded(folder, declared
         assert f"name: {name}\n" in folder.read(f"dist/.gemini/agents/{file}.md")
 
 
+def test_an_agent_whose_name_is_a_title_meets_no_other_under_its_files_name(folder):
+    files = {"reviewer.md": named("Code Reviewer"), "strict.md": named("reviewer")}
+    project(folder, files, {"from": "*.md", "kind": "agent"}, hosts=["claude", "codex"])
+    assert "host-same-name" not in folder.mdsc("build").stderr
+    for name in ("reviewer", "strict"):
+        assert f'name = "{name}"' in folder.read(f"dist/.codex/agents/{name}.toml")
+
+
 def test_each_renamed_agent_is_reported_once(folder):
     files = {"a.md": named("Code Helper"), "b.md": named("Code Helper")}
     project(folder, files, {"from": "*.md", "kind": "agent"}, hosts=["copilot"])

@@ -12,9 +12,10 @@ from mdsc.adapt.host_output import HostOutput
 from mdsc.adapt.left_out import LeftOutPrompt
 from mdsc.adapt.limits import check_limits
 from mdsc.adapt.placement import Placement
-from mdsc.adapt.plain.dialect import dialect_of, is_read_as_it_is, own_host
+from mdsc.adapt.plain.dialect import dialect_of, is_read_as_it_is
 from mdsc.adapt.plain.own_host import pass_through
 from mdsc.adapt.plain.translate import translate
+from mdsc.adapt.plain.written_for import own_host
 from mdsc.adapt.prompt import LeftOut, Prompt
 from mdsc.adapt.templates import template_body
 from mdsc.diagnostics import Diagnostic, MdsError

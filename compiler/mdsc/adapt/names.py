@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 
 from msgspec import Struct
 
+from mdsc.adapt.plain.written_for import is_translated
 from mdsc.config.host_schema import KindFormat
 from mdsc.config.hosts import Host
 from mdsc.config.kinds import KINDS
@@ -47,6 +48,7 @@ class _Prompt(Struct, frozen=True, eq=False):
     taken_as: str
     name: str  # as in its path, with no prefix
     declared: str | None  # the `name` of its front matter, if the host goes by that
+    is_translated: bool
 
     @property
     def entry(self) -> Entry:
@@ -62,9 +64,16 @@ class _Prompt(Struct, frozen=True, eq=False):
             return name_in_path
         if self.format.lower_names:
             declared = declared.lower()
-        if self.format.names and not re.fullmatch(self.format.names.match, declared):
+        if self.is_translated and not is_accepted(declared, self.format):
             return name_in_path
         return declared
+
+
+def is_accepted(name: str, kind_format: KindFormat) -> bool:
+    """A name with spaces or signs is a title to show. Other hosts want one that can be typed."""
+    if kind_format.names and not re.fullmatch(kind_format.names.match, name):
+        return False
+    return re.fullmatch(r"[\w.-]+", name) is not None
 
 
 def final_names(plan: Plan, host: Host) -> dict[str, FinalName]:
@@ -108,7 +117,8 @@ def _prompts(plan: Plan, host: Host) -> Iterator[_Prompt]:
             name = name.replace("/", "-")
         if kind_format.path and kind_format.named and "name" in kind_format.keys:
             declared = plan.declared_names.get(target.entry)
-        yield _Prompt(target, kind, kind_format, taken_as, name, declared)
+        translated = is_translated(target.entry, plan.config, host)
+        yield _Prompt(target, kind, kind_format, taken_as, name, declared, translated)
 
 
 def _between_plugins(prompts: list[_Prompt], name_of: Callable[[_Prompt], str]) -> set[_Prompt]:
@@ -145,13 +155,16 @@ def _namesakes(
             yield prompt, first, name
 
 
-def namesakes_that_could_part(
-    plan: Plan, host: Host, names: dict[str, FinalName]
-) -> Iterator[tuple[list[str], str]]:
-    """For each two prompts of one name, the paths of those whose file has another; and the name."""
+def namesakes_to_rename(plan: Plan, host: Host, names: dict[str, FinalName]) -> dict[str, str]:
+    """Of each two prompts of one name, a translated one whose file has another; with that name."""
+    found = {}
     for later, first, name in _namesakes(plan, host, names):
-        finals = {prompt.target.path: names[prompt.target.path] for prompt in (first, later)}
-        yield [p for p, final in finals.items() if final.name != name and not final.gives_way], name
+        for prompt in (later, first):
+            final = names[prompt.target.path]
+            if prompt.is_translated and final.name != name and not final.gives_way:
+                found[prompt.target.path] = name
+                break
+    return found
 
 
 def same_names(plan: Plan, host: Host, names: dict[str, FinalName]) -> Iterator[Diagnostic]:

@@ -16,7 +16,7 @@ from msgspec.structs import replace
 
 from mdsc.adapt.adapt import Adapted
 from mdsc.adapt.host_output import HostOutput
-from mdsc.adapt.plain.dialect import own_host
+from mdsc.adapt.plain.written_for import own_host
 from mdsc.adapt.prompt import loose_header_of
 from mdsc.config.host_schema import OtherFolder
 from mdsc.config.kinds import KINDS

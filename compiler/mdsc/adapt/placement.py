@@ -12,7 +12,8 @@ from yaml import YAMLError
 from mdsc import globs, os_path
 from mdsc.adapt.layouts.standard import STANDARD_LAYOUTS
 from mdsc.adapt.names import FinalName, final_names, same_names
-from mdsc.adapt.plain.names import accepted_names, older_path
+from mdsc.adapt.plain.names import accepted_names
+from mdsc.adapt.plain.written_for import older_path
 from mdsc.config.host_schema import RuleFormat
 from mdsc.config.hosts import Host
 from mdsc.config.keys import read_named_file

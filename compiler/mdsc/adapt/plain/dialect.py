@@ -1,13 +1,11 @@
-"""The host that a source was written for."""
+"""The form that a prompt has on the host that it was written for."""
 
 from msgspec import Struct
 
-from mdsc.adapt.plain.names import older_path
+from mdsc.adapt.plain.written_for import older_path, own_host
 from mdsc.adapt.prompt import Prompt
 from mdsc.config.host_schema import KindFormat
-from mdsc.config.hosts import DEFAULT_DIALECT, Host
-from mdsc.config.loaded import LoadedConfig
-from mdsc.plan.sources import Entry
+from mdsc.config.hosts import Host
 
 
 class Dialect(Struct, frozen=True):
@@ -15,11 +13,6 @@ class Dialect(Struct, frozen=True):
 
     host: Host
     format: KindFormat
-
-
-def own_host(entry: Entry, config: LoadedConfig) -> Host:
-    assert config.catalog
-    return config.catalog.hosts[entry.rule.spec.written_for or DEFAULT_DIALECT]
 
 
 def dialect_of(prompt: Prompt) -> Dialect:

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from mdsc.adapt.names import is_accepted
 from mdsc.adapt.plain.dialect import Dialect
 from mdsc.adapt.plain.tools import restricting_keys
 from mdsc.adapt.prompt import Prompt
@@ -70,21 +71,13 @@ def _name(prompt: Prompt, declared: str) -> dict[str, str]:
     kind_format = prompt.format
     name = declared.lower() if kind_format.lower_names else declared
     is_named_by_path = kind_format.path is None or "name" not in kind_format.keys
-    if not is_named_by_path and _is_accepted(name, prompt):
+    if not is_named_by_path and is_accepted(name, kind_format):
         return {"name": name}
     is_reported = prompt.final_name.gives_way
     if name not in (prompt.name, prompt.final_name.planned) and not is_reported:
         message = f"{prompt.host.id} knows this {prompt.kind} as `{prompt.name}`, not `{declared}`"
         prompt.warn(("name",), "host-name", message, None, Topic("renamed"))
     return {}
-
-
-def _is_accepted(name: str, prompt: Prompt) -> bool:
-    """A name with spaces or signs is a title to show. Other hosts want one that can be typed."""
-    names = prompt.format.names
-    if names and not re.fullmatch(names.match, name):
-        return False
-    return re.fullmatch(r"[\w.-]+", name) is not None
 
 
 def _model(prompt: Prompt, model: Any) -> dict[str, str]:

@@ -1,6 +1,5 @@
 """Names that another host accepts, for prompts that were named for their own."""
 
-import posixpath
 import re
 import unicodedata
 import zlib
@@ -8,30 +7,14 @@ from itertools import count
 
 from msgspec.structs import replace
 
-from mdsc.adapt.names import FinalName, namesakes_that_could_part
+from mdsc.adapt.names import FinalName, namesakes_to_rename
+from mdsc.adapt.plain.written_for import is_translated, older_path
 from mdsc.config.host_schema import KindFormat
-from mdsc.config.hosts import DEFAULT_DIALECT, Host
+from mdsc.config.hosts import Host
 from mdsc.diagnostics import Diagnostic, Location
 from mdsc.diagnostics.records import Topic
 from mdsc.plan.plan import Plan
 from mdsc.plan.sources import Entry
-
-
-def older_path(entry: Entry, host: Host) -> str | None:
-    """Where a source's own host has been reading it, if a build would not otherwise use that."""
-    spec = entry.rule.spec
-    if host.for_user or entry.kind is None:
-        return None
-    if spec.kept_in and (spec.written_for or DEFAULT_DIALECT) == host.id:
-        file = posixpath.basename(entry.source)
-        if file.endswith(".mds"):
-            own_format = host.spec.format_for(entry.kind) or KindFormat()
-            file = file.removesuffix(".mds") + posixpath.splitext(own_format.path or "x.md")[1]
-        return posixpath.normpath(posixpath.join(spec.kept_in, entry.folder, file))
-    if spec.written_for != host.dialect:
-        return None
-    kind_format = host.spec.sources.kinds.get(entry.kind)
-    return kind_format.path if kind_format else None
 
 
 def accepted_names(
@@ -50,7 +33,7 @@ def accepted_names(
         assert kind_format
         name = final.name
         namespace = (taken_as, entry.plugin if host.spec.plugin_manifest else None)
-        if _is_translated(entry, plan, host):
+        if is_translated(entry, plan.config, host):
             name = _acceptable(name, kind, kind_format)
             if name != final.name or taken_as != kind:
                 to_settle.append((path, namespace, name))
@@ -87,11 +70,7 @@ def _part_namesakes(names: dict[str, FinalName], plan: Plan, host: Host) -> list
     """
     warnings: list[Diagnostic] = []
     while True:
-        giving_way = {}
-        for paths, name in namesakes_that_could_part(plan, host, names):
-            translated = [p for p in paths if _is_translated(plan.targets[p].entry, plan, host)]
-            if translated:
-                giving_way[translated[-1]] = name
+        giving_way = namesakes_to_rename(plan, host, names)
         if not giving_way:
             return warnings
         for path, name in giving_way.items():
@@ -103,16 +82,6 @@ def _renamed(entry: Entry, host: Host, new: str, old: str) -> Diagnostic:
     message = f"{host.id} knows this {entry.kind} as `{new}`, not `{old}`"
     place, topic = Location(entry.source), Topic("renamed")
     return Diagnostic("host-name", message, place, None, "warning", topic=topic)
-
-
-def _is_translated(entry: Entry, plan: Plan, host: Host) -> bool:
-    written_for = entry.rule.spec.written_for
-    if written_for is None and entry.source.endswith(".mds"):
-        return False
-    assert plan.config.catalog
-    if plan.config.catalog.hosts[written_for or DEFAULT_DIALECT].dialect != host.dialect:
-        return True
-    return host.spec.taken_as(str(entry.kind)) != entry.kind and not older_path(entry, host)
 
 
 def _acceptable(name: str, kind: str, kind_format: KindFormat) -> str:

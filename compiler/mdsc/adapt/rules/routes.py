@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from mdsc.adapt.plain.dialect import own_host
+from mdsc.adapt.plain.written_for import own_host
 from mdsc.adapt.rules.readers import Reader
 from mdsc.diagnostics import Diagnostic
 from mdsc.diagnostics.records import Topic

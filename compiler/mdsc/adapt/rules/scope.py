@@ -3,7 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
-from mdsc.adapt.plain.dialect import own_host
+from mdsc.adapt.plain.written_for import own_host
 from mdsc.adapt.prompt import Prompt
 from mdsc.config.host_schema import RuleFormat
 from mdsc.config.schema import listed

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mdsc.adapt.plain.dialect import own_host
+from mdsc.adapt.plain.written_for import own_host
 from mdsc.config.keys import ConfigKey
 from mdsc.config.schema import listed
 from mdsc.host_builds import HostBuild
