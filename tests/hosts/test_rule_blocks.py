@@ -112,6 +112,23 @@ def test_a_link_stays_a_link_and_brings_no_second_copy(folder, link, target):
     assert ((folder / link).is_symlink(), folder.read(target)) == (True, "Mine.\n")
 
 
+@pytest.mark.parametrize(
+    ("settings", "has_own_file"),
+    [
+        ('// Ours.\n{"context": {"fileName": "AGENTS.md"}}', False),
+        ('{"context": {"fileName": ["GEMINI.md", "AGENTS.md"]}}', False),
+        ('{"context": {"fileName": ["NOTES.md", 1]}}', True),
+        ('{"context": 1}', True),
+        ("{", True),
+    ],
+)
+def test_a_file_that_geminis_settings_name_serves_it(folder, settings, has_own_file):
+    config = "out: .\nhosts: [codex, gemini]\noutputs: [{from: a.md, kind: rule}]"
+    folder.write({"mdsc.yaml": config, "a.md": "Be brief.\n", ".gemini/settings.json": settings})
+    folder.mdsc("build", "--strict")
+    assert (folder / "GEMINI.md").exists() == has_own_file
+
+
 def test_a_host_that_imports_the_joined_file_gets_no_second_copy(folder):
     shims = {"CLAUDE.md": "@AGENTS.md\n", "GEMINI.md": "See @./AGENTS.md\n"}
     declare(folder, RULES | shims, "claude, codex, gemini")

@@ -136,6 +136,8 @@ class RuleFormat(KindFormat):
     keys: list[Text] = []
     ignored: list[Text] = field(default_factory=lambda: ["name", "description"])
     reads: list[Text] = []  # more files that it always loads
+    # For each settings file, the keys that lead to the names of more files that it always loads.
+    reads_named_in: dict[Text, list[Text]] = {}
     partly_reads: dict[Text, Text] = {}  # what only some of its programs load, with a remedy
     otherwise_reads: dict[Text, Text] = {}  # what it loads if it has none of `reads`, likewise
     stub: Text | None = None  # the one of `reads` to write, if only that keeps it from those

@@ -226,6 +226,7 @@ KindFormat:
 
 RuleFormat:
   reads: More instruction files that it always loads.
+  reads_named_in: For each settings file, the keys that lead to the names of more files that it always loads.
   partly_reads: What only some of its programs load, each with a remedy.
   otherwise_reads: What it loads if it has none of `reads`, each with a remedy.
   stub: The one of `reads` to write, if only that keeps it from loading those.

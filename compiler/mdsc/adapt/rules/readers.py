@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -13,6 +14,8 @@ from mdsc.adapt.placement import Placement
 from mdsc.adapt.rules.instructions import InstructionTexts, PlannedText
 from mdsc.config.host_schema import RuleFormat
 from mdsc.config.loaded import LoadedConfig
+from mdsc.diagnostics import MdsError
+from mdsc.documents import SettingsFile
 from mdsc.tree import is_safe_path
 
 STUB_TEXT = "This project's rules are built by mdsc. Edit their sources, and not the built files.\n"
@@ -24,7 +27,7 @@ class Reader(Struct, frozen=True, eq=False):
     placement: Placement
     form: RuleFormat
     files: dict[str, str]  # the path of each instruction file that it reads, by its usual name
-    imported: frozenset[str]  # the files that those bring in
+    imported: frozenset[str]  # the files that those bring in, and those that its settings name
     fallbacks: dict[str, str] = {}  # the files that it loads for want of its own, with remedies
     stub: str | None = None  # a file to write, which keeps it from loading other hosts' rules
 
@@ -63,15 +66,29 @@ def find_readers(
             # In a home folder, a host reads only those for which its `user` table has a place.
             if not host.for_user or host.path(name) != name:
                 files[name] = texts.out.followed(host.path(name))
-        imported: set[str] = set()
+        imported = set() if host.for_user else set(_named_in_settings(form, texts.out))
         if form.imports:
-            for path in files.values():
+            for path in {*files.values(), *imported}:
                 for text in texts.of(path):
                     imported.update(imports_in(text, path, form, config))
         readers.append(Reader(placement, form, files, frozenset(imported)))
     with_rules = {part.path for part in texts.planned if part.is_rule}
     with_rules.update(reader.joined_file for reader in readers if reader.joined_file)
     return tuple(_with_fallbacks(reader, with_rules, texts) for reader in readers)
+
+
+def _named_in_settings(form: RuleFormat, out: OutFolder) -> Iterator[str]:
+    """People often tell a host to read `AGENTS.md` besides its own file."""
+    for path, keys in form.reads_named_in.items():
+        try:
+            value: Any = SettingsFile(path, out.by_others(path)).data
+        except MdsError:  # The host cannot read them either.
+            continue
+        for key in keys:
+            value = value.get(key) if isinstance(value, dict) else None
+        for name in value if isinstance(value, list) else [value]:
+            if isinstance(name, str) and is_safe_path(name) and name not in form.file_names:
+                yield out.followed(name)
 
 
 def _with_fallbacks(reader: Reader, with_rules: set[str], texts: InstructionTexts) -> Reader:

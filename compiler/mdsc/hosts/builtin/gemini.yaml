@@ -83,6 +83,7 @@ command:
 
 rule:
   path: GEMINI.md
+  reads_named_in: {.gemini/settings.json: [context, fileName]} # It still reads GEMINI.md.
   imports: file
   meanings:
     file:
