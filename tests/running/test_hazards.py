@@ -1,5 +1,7 @@
 """Text and keys that a real host would act on, or drop, unless the build takes care."""
 
+import pytest
+
 from hosts_support import declare, prompt
 from running_support import RunningHost
 
@@ -79,3 +81,23 @@ def test_claude_code_loads_a_rule_twice_just_when_the_build_says_so(folder):
     folder.write({"CLAUDE.md": "", "AGENTS.md": folder.read("AGENTS.md") + "Our own line.\n"})
     assert "rule-overlap" in folder.mdsc("build").stderr
     assert host.ask().requests[0].text.count("Feed the heron.") == 2
+
+
+@pytest.mark.parametrize("hosts", ["gemini", "codex, gemini"])
+def test_gemini_loads_a_rule_once_if_its_settings_name_another_file(folder, hosts):
+    host = RunningHost("gemini", folder)
+    config = f"out: .\nhosts: [{hosts}]\noutputs: [{{from: a.md, kind: rule}}]"
+    settings = '{"context": {"fileName": ["AGENTS.md"]}}'
+    folder.write(
+        {"mdsc.yaml": config, "a.md": "Feed the heron.", ".gemini/settings.json": settings}
+    )
+    folder.mdsc("build", "--strict")
+    assert host.ask().requests[0].text.count("Feed the heron.") == 1
+
+
+def test_an_import_in_a_rule_that_moved_is_still_loaded(folder):
+    host = RunningHost("claude", folder)
+    folder.write({"GEMINI.md": "See @docs/birds.md\n", "docs/birds.md": "Feed the heron.\n"})
+    folder.mdsc("import", "--host", "claude")
+    folder.mdsc("build")
+    assert "Feed the heron." in host.ask().requests[0].text

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, islice
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -18,6 +18,7 @@ from mdsc.diagnostics.records import Severity, Topic
 from mdsc.incremental import Cache
 from mdsc.plan.plan import Plan
 from mdsc.render.links import RelativeLink, is_real, relative_links
+from mdsc.render.outputs import Output
 from mdsc.render.render import Rendered
 from mdsc.tree import all_folders_of, inside, is_within, parent_of
 
@@ -66,7 +67,9 @@ def check_links(
     errors = [error for _, _, error in broken]
     paths = tuple(plan.targets) if broken else ()  # Hosts with the same paths share their hints.
     for index, (link, page, error) in enumerate(broken[:MOST_HINTED]):
-        if link.target not in destinations.planned:
+        # The outputs' paths say nothing of where a plain rule's links should lead.
+        is_plain_rule = rendered.outputs[page].is_lenient and plan.targets[page].entry.is_standing
+        if link.target not in destinations.planned and not is_plain_rule:
             errors[index] = replace(error, hint=cache.call(_hint, link, page, paths) or error.hint)
     return errors
 
@@ -129,9 +132,13 @@ def _judge(
         real = posixpath.normpath(posixpath.join(posixpath.dirname(contents.file.path), link.name))
         if real in destinations.real or _is_in_repository(real, destinations):
             return None
-    is_plain_rule = output.entry.is_standing and output.is_lenient
-    if is_plain_rule and _is_in_repository(link.name, destinations):
-        return None  # The model follows a rule's links from the root, whichever file has the rule.
+    if output.entry.is_standing and output.is_lenient:
+        # The model may follow a rule's links from the root, whichever file has the rule.
+        meant = [link.name, *_target_from_home(link, output, plan)]
+        if any(_is_in_repository(path, destinations) for path in meant):
+            return None
+        if target not in destinations.planned:
+            target = meant[-1]
     if contents.is_as_written:
         if not output.has_link(link):
             return None
@@ -152,6 +159,15 @@ def _judge(
     error = passage.error_at(start, end, "link-broken", message, hint)
     topic = Topic(reason) if contents.output.is_lenient else None
     return replace(error, severity=severity, topic=topic)
+
+
+def _target_from_home(link: RelativeLink, rule: Output, plan: Plan) -> Iterator[str]:
+    """Where a rule's link leads, if it starts at the folder that the rule's own host has it in."""
+    from mdsc.adapt.rules.moved_paths import home_of
+
+    home = home_of(rule, plan.config)
+    if home and (target := home.target_of_link(link.name)):
+        yield target
 
 
 def _is_about_something_else(link: RelativeLink, destinations: _Destinations) -> bool:

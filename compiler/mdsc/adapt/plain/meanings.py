@@ -10,6 +10,7 @@ from mdsc.adapt.body import Edit
 from mdsc.adapt.placement import Placement
 from mdsc.adapt.plain.dialect import Dialect
 from mdsc.adapt.prompt import Prompt
+from mdsc.adapt.rules.moved_paths import Move
 from mdsc.config.host_schema import InsertName, KindFormat, Meaning
 from mdsc.config.hosts import Host
 from mdsc.config.kinds import KINDS
@@ -28,10 +29,13 @@ def meanings_of(host: Host, kind_format: KindFormat | None) -> list[Meaning]:
 class Translator:
     """Finds the edits for one prompt's body."""
 
-    def __init__(self, prompt: Prompt, dialect: Dialect, placement: Placement) -> None:
+    def __init__(
+        self, prompt: Prompt, dialect: Dialect, placement: Placement, move: Move | None = None
+    ) -> None:
         self.prompt = prompt
         self.dialect = dialect
         self.placement = placement
+        self.move = move  # of a rule that this host has in another folder
 
     def edits(self) -> list[Edit]:
         """For all that means something to the source's own host."""
@@ -164,13 +168,17 @@ class Translator:
                 yield Edit(end, match.end(), "` and use its output here)")
 
     def _file(self, match: Match) -> Edit:
-        insert = self._insert("file", match["path"], match)
+        """A host's insert starts at the file that holds it, and words start at the root."""
+        imported = in_words = match["path"]
+        if self.move and (target := self.move.home.target_of_import(imported)):
+            imported, in_words = self.move.relative(target), target
+        insert = self._insert("file", imported, match)
         if insert:
             return insert
         self._report_words(match)
         # With no folder in it, it may as well be a decorator, such as `@app.post`.
-        keeps_its_sign = match[0] == f"@{match['path']}" and "/" not in match["path"]
-        return Edit(*match.span(), f"`{match[0] if keeps_its_sign else match['path']}`")
+        keeps_its_sign = match[0] == f"@{in_words}" and "/" not in in_words
+        return Edit(*match.span(), f"`{match[0] if keeps_its_sign else in_words}`")
 
     def _insert(self, name: InsertName, content: str, match: Match) -> Edit | None:
         """The host's own insert, if it has one that would hold this content and nothing else."""

@@ -17,6 +17,7 @@ from mdsc.adapt.prompt import LeftOut, Prompt
 from mdsc.adapt.rules import markers
 from mdsc.adapt.rules.instructions import known_files, own_file
 from mdsc.adapt.rules.joined import JoinedRule
+from mdsc.adapt.rules.moved_paths import Move, move_to
 from mdsc.adapt.rules.readers import Reader
 from mdsc.adapt.rules.routes import Route, Rule, overlaps, routes_of
 from mdsc.adapt.rules.scope import Scope, in_words, keys_for, known_forms, read_scope, scope_keys
@@ -73,7 +74,7 @@ def _adapt(
             file = replace(file, is_always_loaded=reader.form.on_request is None)
         return AdaptedOutput(pass_through(prompt, dialect, file), [], prompt.diagnostics)
     keys = _other_keys(prompt) | keys_for(scope, reader.form) | prompt.own_keys
-    text = _body(prompt, reader)
+    text = _body(prompt, reader, move_to(route.path, prompt.output, prompt.config))
     return lay_out(prompt, file, front_matter.without_nulls(keys), text, reader.placement)
 
 
@@ -109,7 +110,8 @@ def _joined(prompt: Prompt, file: HostOutput, scope: Scope, route: Route) -> Ada
     writer = _prompt(output, route.writer)
     text = output.text
     if not (route.is_own_file and output.is_plain):
-        text = _body(writer, route.writer)
+        move = None if route.is_own_file else move_to(route.path, output, prompt.config)
+        text = _body(writer, route.writer, move)
         _other_keys(writer)  # A block has a place for none, and this reports them.
     body_text = text = markers.disarmed(text)
     if scope.globs and not route.is_own_file:
@@ -122,12 +124,14 @@ def _joined(prompt: Prompt, file: HostOutput, scope: Scope, route: Route) -> Ada
     return AdaptedOutput(part, [], problems, is_joined=True)
 
 
-def _body(prompt: Prompt, reader: Reader) -> str:
+def _body(prompt: Prompt, reader: Reader, move: Move | None) -> str:
     output, placement = prompt.output, reader.placement
     edits = list(moved_links(output, placement))
     if not output.is_lenient:
         return template_body(prompt, edits, placement)
-    edits += Translator(prompt, dialect_of(prompt), placement).edits()
+    if move:
+        edits += move.link_edits(output, placement)
+    edits += Translator(prompt, dialect_of(prompt), placement, move).edits()
     return EditedBody(prompt, edits).disarmed().rstrip() + "\n"
 
 
