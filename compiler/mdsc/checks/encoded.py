@@ -52,13 +52,19 @@ def decode_front_matter(header: str) -> Decoded:
 
 def hidden_strings(text: str, decoded: Decoded) -> list[str]:
     """Those that the file does not spell out, because they are escaped or folded."""
-    quoted = set(text.split('"'))
-    unquoted = [string for string in decoded.strings if string not in quoted]
-    if (
-        decoded.is_json
-    ):  # It has no other way to spell one, and its files can be too long to search.
-        return unquoted
-    return [string for string in unquoted if string not in text]
+    if decoded.is_json:  # It has one way to spell a string, and may hide too many to search for.
+        quoted = set(text.split('"'))
+        return [string for string in decoded.strings if string not in quoted]
+    hidden, position = [], 0
+    for string in decoded.strings:  # They are mostly in order, so each is soon after the last.
+        found = text.find(string, position)
+        if found < 0:
+            found = text.find(string)
+        if found < 0:
+            hidden.append(string)
+        else:
+            position = found
+    return hidden
 
 
 def comments(text: str, decoded: Decoded) -> list[str]:
