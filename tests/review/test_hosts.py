@@ -158,6 +158,23 @@ def test_a_key_that_moved_nothing_is_not_blamed(folder, before, after):
     assert [place for place, _ in causes(report)] == ["r/x.md:0"]
 
 
+def test_a_value_on_a_later_line_than_its_key_is_blamed_for_a_move(folder):
+    config = "outputs:\n- from: a.md\n  to:\n    one.md\n"
+    folder.write({"mdsc.yaml": config, "a.md": "Text.\n"}).commit()
+    edit(folder, "mdsc.yaml", "one", "two")
+    assert causes(diff(folder)) == [("mdsc.yaml:3", ["two.md"])]
+
+
+def test_a_renamed_skill_moves_within_each_host(folder):
+    config = "hosts: [claude, codex]\noutputs: [{from: 'skills/*/', kind: skill}]"
+    skill = "---\nname: a\ndescription: Tidies the code.\n---\nTidy up, and then say so.\n"
+    folder.write({"mdsc.yaml": config, "skills/a/SKILL.md": skill}).commit()
+    folder.run("git", "mv", "skills/a", "skills/b")
+    moves = {file["path"]: file["moved_from"] for file in diff(folder)["files"]}
+    for host in (".agents", ".claude"):
+        assert moves[f"{host}/skills/b/SKILL.md"] == f"{host}/skills/a/SKILL.md"
+
+
 def test_a_prompt_is_followed_by_its_source_however_much_of_its_text_changed(hosted):
     edit(hosted, "mdsc.yaml", "hosts:", "prefix: team-\nhosts:")
     hosted.write({"commands/go.mds": "---\ndescription: Quite new.\n---\nAll other words.\n"})

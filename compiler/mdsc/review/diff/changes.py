@@ -4,6 +4,7 @@ import codecs
 import os
 from collections import defaultdict, deque
 from collections.abc import Hashable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from mdsc import os_path
@@ -128,12 +129,14 @@ class _Comparison:
 
     def _add_comings_and_goings(self, gone: list[Output], fresh: list[Output]) -> list[_Pair]:
         """Returns both versions of the files that have moved."""
-        former = self._same_bytes(gone, fresh)
-        taken = set(former.values())
-        former |= self._much_the_same(
-            [before for before in gone if before not in taken],
-            [after for after in fresh if after not in former],
-        )
+        former: dict[Output, Output] = {}
+        same_bytes_and_readers = partial(self._same_bytes, needs_same_readers=True)
+        for pair in (same_bytes_and_readers, self._much_the_same, self._same_bytes):
+            taken = set(former.values())
+            former |= pair(
+                [before for before in gone if before not in taken],
+                [after for after in fresh if after not in former],
+            )
         for after in fresh:
             if before := former.get(after):
                 cause = self._edits.mover(before, after)
@@ -151,14 +154,21 @@ class _Comparison:
                 self._add("removed", before, _readable_lines(before), [], cause)
         return [(before, after) for after, before in former.items()]
 
-    def _same_bytes(self, gone: list[Output], fresh: list[Output]) -> dict[Output, Output]:
+    def _same_bytes(
+        self, gone: list[Output], fresh: list[Output], *, needs_same_readers: bool = False
+    ) -> dict[Output, Output]:
         """For a new file, one that went, had the same bytes and was as public."""
+
+        def likeness(build: Build, output: Output) -> Hashable:
+            readers = frozenset(_audience(build, output)) if needs_same_readers else None
+            return output.data, output.path in build.planned_files, readers
+
         waiting: dict[Hashable, deque[Output]] = defaultdict(deque)
         for before in gone:
-            waiting[before.data, before.path in self.base.planned_files].append(before)
+            waiting[likeness(self.base, before)].append(before)
         former = {}
         for after in fresh:
-            if alike := waiting[after.data, after.path in self.head.planned_files]:
+            if alike := waiting[likeness(self.head, after)]:
                 former[after] = alike.popleft()
         return former
 

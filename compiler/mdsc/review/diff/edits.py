@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from functools import cached_property
 
+from mdsc.config.keys import ConfigKey
 from mdsc.language.modules import Module
 from mdsc.language.syntax import Syntax
 from mdsc.render.outputs import Output
@@ -69,12 +70,21 @@ class Edits:
         for name in ("to", "kind", "name"):
             if getattr(old.spec, name) == getattr(new.spec, name):
                 continue
-            for key, in_base in [(new.key / name, False), (old.key / name, True)]:
-                if self.is_edited(key.file, key.location.line, in_base):
+            for rule, in_base in [(new, False), (old, True)]:
+                key = rule.key / name
+                if getattr(rule.spec, name) and self._is_key_edited(key, in_base):
                     return Cause(key.file, key.location.line, in_base)
         if _has_prefix_in_path(self.base, before) or _has_prefix_in_path(self.head, after):
             return self.prefix_edit
         return None
+
+    def _is_key_edited(self, key: ConfigKey, in_base: bool) -> bool:
+        """Its value may stand on later lines."""
+        _, end = key.document.span(key.path)
+        first_line = key.location.line
+        last_line = max(first_line, key.document.source.line_of(max(end - 1, 0)))
+        lines = range(first_line, last_line + 1)
+        return any(self.is_edited(key.file, line, in_base) for line in lines)
 
     @cached_property
     def prefix_edit(self) -> Cause | None:
