@@ -134,3 +134,13 @@ def test_an_original_that_the_first_build_had_to_replace_is_still_one(folder):
     folder.mdsc("build", "--force")
     leave_mdsc(folder)
     assert folder.files().keys() == REPOSITORY.keys()
+
+
+@pytest.mark.parametrize("path", ["agents/{}.md", "skills/{}/SKILL.md"])
+def test_a_prompt_can_be_added_beside_namesakes(folder, path):
+    names = ["go/review", "js/review", "plan"]
+    files = {f".claude/{path.format(name)}": prompt(name.split("/")[-1], name) for name in names}
+    imported(folder.write(files), "--host", "gemini")
+    folder.write({f"prompts/{path.format('docs')}": prompt("docs")}).mdsc("build")
+    names = ["docs", "go-review", "js-review", "plan"]
+    assert sorted(folder.files(".gemini")) == [path.format(name) for name in names]

@@ -54,6 +54,7 @@ def test_a_pack_gets_a_short_project_file_and_its_own_bytes(folder):
         ("pdf/SKILL.md", prompt("pdf"), ".claude/skills/pdf/SKILL.md"),
         ("skills/docs/pdf/SKILL.md", prompt("pdf"), ".claude/skills/pdf/SKILL.md"),
         ("skills/.curated/pdf/SKILL.md", prompt("pdf"), ".claude/skills/pdf/SKILL.md"),
+        ("kit/skills/.curated/pdf/SKILL.md", prompt("pdf"), ".claude/skills/pdf/SKILL.md"),
         ("skills/[a] {b}/SKILL.md", prompt("odd"), ".claude/skills/[a] {b}/SKILL.md"),
         (
             "design/a.md",

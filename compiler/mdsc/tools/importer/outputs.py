@@ -6,16 +6,19 @@ from collections.abc import Iterator
 from itertools import count
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from mdsc import globs
 from mdsc.config.hosts import DEFAULT_DIALECT
 from mdsc.config.kinds import KINDS
 from mdsc.finder import Finder
 from mdsc.tools.importer.found import Audience, Prompt, Survey
-from mdsc.tools.importer.patterns import glob_for, or_template, select
+from mdsc.tools.importer.patterns import glob_for, or_template, outright, select
 from mdsc.tools.importer.places import instruction_files, plugin_host
 from mdsc.tree import Tree
 
 _NESTED_FILES = "folders"  # holds the copies of files such as `api/AGENTS.md`
+_NAMESAKES = "namesakes"  # holds the copies of prompts that only their folders tell apart
 
 
 class Outputs(NamedTuple):
@@ -106,9 +109,12 @@ def _copy_prompts(prompts: list[Prompt], home: str, outputs: Outputs) -> None:
     for prompt in prompts:
         users[prompt.same_as or prompt.path].append(prompt)
     groups: dict[object, list[list[Prompt]]] = defaultdict(list)
+    renamed = []
     for equals in users.values():
-        uses = tuple((prompt.place, prompt.audience, prompt.new_name) for prompt in equals)
-        groups[uses].append(equals)
+        if any(prompt.new_name for prompt in equals):
+            renamed.append(equals)
+        else:
+            groups[tuple((prompt.place, prompt.audience) for prompt in equals)].append(equals)
 
     taken = set()
     for group in sorted(groups.values(), key=_widest_first):
@@ -125,6 +131,19 @@ def _copy_prompts(prompts: list[Prompt], home: str, outputs: Outputs) -> None:
             is_usual &= not any(map(_is_named_as_instruction_file, of_one_host))
             kept_in = None if is_usual else place.folder
             outputs.items.append(_item(list(of_one_host), [pattern], [], kept_in=kept_in))
+    for equals in renamed:
+        _copy_renamed(equals, home, outputs)
+
+
+def _copy_renamed(equals: list[Prompt], home: str, outputs: Outputs) -> None:
+    """Its output has a fixed `name`, so no wildcard may find a later prompt for that output."""
+    path = f"{home}/{_NAMESAKES}/{equals[0].path.lstrip('.')}"
+    for prompt in reversed(equals):
+        _copy(prompt, path, outputs)
+    for prompt in equals:
+        pattern = outright(replace(prompt, path=path))
+        kept_in = posixpath.dirname(prompt.files[0])
+        outputs.items.append(_item([prompt], [pattern], [], kept_in=kept_in))
 
 
 def _is_named_as_instruction_file(prompt: Prompt) -> bool:

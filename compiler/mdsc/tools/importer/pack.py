@@ -159,7 +159,7 @@ def _pack_places() -> dict[str, list[Place]]:
 def _loose_prompts(search: Search, in_plugins: list[Prompt]) -> list[Prompt]:
     prompts = _prompts_in_usual_folders(search, "")
     skills = list(_skills_elsewhere(search, prompts + in_plugins))
-    tops = _folders_above_skills([skill.path for skill in skills])
+    tops = _folders_above_skills(skills)
     if len(tops) == 1 and not (prompts or in_plugins) and _has_agents(search.tree, tops[0]):
         prompts = _prompts_in_usual_folders(search, tops[0])
         search.omissions += _parts_for_plugins(search.tree, tops[0])
@@ -198,9 +198,10 @@ def _prompts_in_usual_folders(search: Search, top: str) -> list[Prompt]:
     return prompts
 
 
-def _folders_above_skills(paths: list[str]) -> list[str]:
+def _folders_above_skills(skills: list[Prompt]) -> list[str]:
     """A pack may lie below the root, as `kit` may if there is a `kit/skills/`."""
-    return sorted({path.partition("/skills/")[0] for path in paths if "/skills/" in path})
+    paths = [skill.path for skill in skills if "/skills/" in skill.path]
+    return sorted({path.partition("/skills/")[0] for path in paths})
 
 
 def _has_agents(tree: Tree, top: str) -> bool:
@@ -230,9 +231,8 @@ def _skills_elsewhere(search: Search, known: list[Prompt]) -> Iterator[Prompt]:
     taken = {prompt.path for prompt in known if prompt.place.kind == "skill"}
     has_usual_skills = bool(taken)
     paths = search.anywhere([SKILL_FILE])
-    for pack in ["", *_folders_above_skills(paths)]:
-        hidden = inside(globs.escape(pack), f"skills/.*/**/{SKILL_FILE}")  # such as `.curated`
-        paths += search.finder.files(hidden).names
+    hidden = f"skills/.*/**/{SKILL_FILE}"  # such as `skills/.curated`
+    paths += [*search.finder.files(hidden).names, *search.in_use(f"*/**/{hidden}")]
     for folder in sorted(map(posixpath.dirname, paths)):
         top = folder.partition("/")[0]
         # A skill at the root may be the way in to others beside it. Deeper ones are part of it.

@@ -43,7 +43,7 @@ def select(finder: Finder, survey: Survey, group: list[Prompt]) -> Selection:
     selection = Selection([], [], [])
     for prompt in group:
         if _stands_alone(prompt):
-            selection.patterns.append(_outright(prompt))
+            selection.patterns.append(outright(prompt))
         else:
             by_folder[_folder_glob(prompt, survey)].append(prompt)
     wanted = {prompt.path for prompt in group}
@@ -57,7 +57,7 @@ def select(finder: Finder, survey: Survey, group: list[Prompt]) -> Selection:
         unwanted = found - wanted
         is_unfit = len(unwanted - faults) > len(prompts)
         if is_unfit or any(prompt.path not in found for prompt in prompts):
-            selection.patterns.extend(map(_outright, prompts))
+            selection.patterns.extend(map(outright, prompts))
             continue
         selection.patterns.append(pattern)
         covered |= found
@@ -123,7 +123,7 @@ def _is_in_plugin(path: str, survey: Survey) -> bool:
     return any(is_within(path, plugin) for plugin in survey.plugins)
 
 
-def _outright(prompt: Prompt) -> str:
+def outright(prompt: Prompt) -> str:
     if prompt.place.suffix:
         return or_template(globs.escape(prompt.path))
     return f"{globs.escape(prompt.path) or '.'}/"

@@ -118,8 +118,11 @@ class Search:
 
     def anywhere(self, names: Iterable[str]) -> list[str]:
         """The files of these names in any folder that is in use, but for dot folders."""
-        pattern = globs.any_of(map(globs.escape, names))
-        found = self.finder.files(f"**/{pattern}").names
+        return self.in_use(f"**/{globs.any_of(map(globs.escape, names))}")
+
+    def in_use(self, pattern: str) -> list[str]:
+        """The files that a glob finds, but for those in folders that are not in use."""
+        found = self.finder.files(pattern).names
         return [path for path in found if _NOT_IN_USE.isdisjoint(path.split("/")[:-1])]
 
 
