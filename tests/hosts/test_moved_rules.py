@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hosts_support import build
-from import_support import imported
+from import_support import imported, link
+from support import Folder
 
 FILES = dict.fromkeys(("README.md", "api/README.md", "docs/a b.md", "docs/s.md"), "Text.\n")
 
@@ -20,6 +21,7 @@ FILES = dict.fromkeys(("README.md", "api/README.md", "docs/a b.md", "docs/s.md")
         ("api/CLAUDE.md", "@../docs/s.md", "codex", "AGENTS.md", "`docs/s.md`"),
         ("api/CLAUDE.md", "@README.md", "codex", "AGENTS.md", "`api/README.md`"),
         ("api/CLAUDE.md", "@app.post", "codex", "AGENTS.md", "`@app.post`"),
+        ("api/CLAUDE.md", "@types/chart.js", "gemini", "GEMINI.md", "@types/chart.js"),
         ("api/CLAUDE.md", "@~/mine.md", "gemini", "GEMINI.md", "@~/mine.md"),
         ("api/CLAUDE.md", "@../../up.md", "gemini", "GEMINI.md", "@../../up.md"),
         (".claude/CLAUDE.md", "@../docs/s.md", "gemini", "GEMINI.md", "@docs/s.md"),
@@ -34,10 +36,15 @@ def test_an_import_follows_its_file(folder, source, text, host, output, expected
 
 
 @pytest.mark.parametrize(
-    ("source", "link", "host", "output", "expected"),
+    ("source", "address", "host", "output", "expected"),
     [
         ("api/CLAUDE.md", "README.md#top", "codex", "AGENTS.md", "api/README.md#top"),
         ("api/CLAUDE.md", "../docs/a%20b.md", "codex", "AGENTS.md", "docs/a%20b.md"),
+        ("api/CLAUDE.md", "docs/s.md", "codex", "AGENTS.md", "docs/s.md"),
+        ("api/CLAUDE.md", "url", "codex", "AGENTS.md", "url"),
+        ("api/CLAUDE.md", "..", "codex", "AGENTS.md", "."),
+        ("GEMINI.md", "docs/s.md", "claude", ".claude/rules/GEMINI.md", "../../docs/s.md"),
+        (".github/copilot-instructions.md", "./docs/s.md", "codex", "AGENTS.md", "./docs/s.md"),
         ("api/CLAUDE.md", "../docs/", "codex", "AGENTS.md", "docs/"),
         (
             "api/CLAUDE.md",
@@ -52,9 +59,9 @@ def test_an_import_follows_its_file(folder, source, text, host, output, expected
     ],
 )
 def test_a_link_follows_its_file_and_is_not_called_dead(
-    folder, source, link, host, output, expected
+    folder, source, address, host, output, expected
 ):
-    text = f"See [it]({link}), and `[code](../x.md)`.\n"
+    text = f"See [it]({address}), and `[code](../x.md)`.\n"
     imported(folder.write(FILES | {source: text}), "--host", host)
     assert f"See [it]({expected}), and `[code](../x.md)`." in folder.read(output)
     assert "link-broken" not in folder.mdsc("check").stderr
@@ -69,10 +76,37 @@ def test_a_dead_link_is_reported_with_the_path_that_it_means(folder):
     assert "did you mean" not in report
 
 
-def test_a_rule_that_never_stood_in_a_repository_keeps_its_paths(folder):
-    config = "hosts: [gemini]\noutputs: [{from: a.md, kind: rule}]"
-    folder.write({"mdsc.yaml": config, "a.md": "See @./docs/s.md now.\n"}).mdsc("build")
-    assert "See @./docs/s.md now." in folder.read("dist/GEMINI.md")
+def test_a_rule_of_a_pack_keeps_its_paths(folder):
+    imported(folder.write(FILES | {"rules/a.md": "See @../docs/s.md now.\n"}), "--host", "gemini")
+    assert "See @../docs/s.md now." in folder.read("dist/GEMINI.md")
+
+
+def test_no_path_depends_on_an_ignored_file_or_on_an_earlier_build(folder):
+    config = "out: .\nhosts: [claude, gemini]\noutputs:\n- {from: 'p/**/*.md', kind: rule}\n"
+    files = {".gitignore": "local.md\n", "api/local.md": "Mine.\n", "p/api/GEMINI.md": "Hi.\n"}
+    folder.write({"mdsc.yaml": config, "p/api/CLAUDE.md": "See @local.md @GEMINI.md\n", **files})
+    folder.mdsc("build")
+    assert "See @local.md @api/GEMINI.md" in folder.read("GEMINI.md")
+    folder.write({"api/local.md": None}).mdsc("check")
+
+
+def test_a_file_beyond_a_link_out_of_the_project_does_not_count(folder, home):
+    Folder(home).write({".gitignore": "x\n", "notes.md": "Mine.\n"})
+    link(folder.write({"api/CLAUDE.md": "See @mine/notes.md\n"}), "api/mine", home)
+    imported(folder, "--host", "gemini")
+    assert "See @mine/notes.md" in folder.read("GEMINI.md")
+
+
+def test_an_import_that_now_reaches_other_hosts_rules_is_reported(folder):
+    config = """\
+out: .
+hosts: [claude, codex, gemini]
+outputs:
+  - {from: a.md, kind: rule}
+  - {from: p/GEMINI.md, kind: rule, written_for: gemini, when: 'host.id != "codex"'}
+"""
+    folder.write({"mdsc.yaml": config, "a.md": "Be brief.\n", "p/GEMINI.md": "@AGENTS.md\n"})
+    assert "imports AGENTS.md, so claude loads rules twice" in folder.mdsc("build").stderr
 
 
 FOLDERS = st.lists(st.sampled_from(["a", "b"]), min_size=1, max_size=3).map("/".join)
@@ -82,8 +116,8 @@ FOLDERS = st.lists(st.sampled_from(["a", "b"]), min_size=1, max_size=3).map("/".
 @given(FOLDERS, FOLDERS, st.sampled_from(["codex", "copilot", "cursor", "gemini"]))
 def test_a_link_leads_to_one_file_from_wherever_the_rule_is(folder, home, target_folder, host):
     target = f"{target_folder}/x.md"
-    config = f"outputs: [{{from: r.md, kind: rule, file: {home}/CLAUDE.md}}]"
+    config = f"out: .\noutputs: [{{from: r.md, kind: rule, file: {home}/CLAUDE.md}}]"
     folder.write({"mdsc.yaml": config, "r.md": f"[it]({posixpath.relpath(target, home)})\n"})
-    [(path, data)] = build(folder, host).files.items()
-    [link] = re.findall(r"\[it\]\((.*)\)", data.decode())
-    assert posixpath.normpath(posixpath.join(posixpath.dirname(path), link)) == target
+    [(path, data)] = build(folder.write({target: "Text.\n"}), host).files.items()
+    [address] = re.findall(r"\[it\]\((.*)\)", data.decode())
+    assert posixpath.normpath(posixpath.join(posixpath.dirname(path), address)) == target

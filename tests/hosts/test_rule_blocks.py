@@ -116,7 +116,7 @@ def test_a_link_stays_a_link_and_brings_no_second_copy(folder, link, target):
     ("settings", "has_own_file"),
     [
         ('// Ours.\n{"context": {"fileName": "AGENTS.md"}}', False),
-        ('{"context": {"fileName": ["GEMINI.md", "AGENTS.md"]}}', False),
+        ('{"context": {"fileName": ["GEMINI.md", "./AGENTS.md"]}}', False),
         ('{"context": {"fileName": ["NOTES.md", 1]}}', True),
         ('{"context": 1}', True),
         ("{", True),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from itertools import chain, islice
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -24,7 +24,7 @@ from mdsc.tree import all_folders_of, inside, is_within, parent_of
 
 if TYPE_CHECKING:
     from mdsc.adapt.placement import Placement
-    from mdsc.checks.repository import Repository
+    from mdsc.adapt.repository import Repository
 
 MOST_HINTED = 20  # Only the first broken links get a "did you mean", which is slow to find.
 MOST_COMPARED = 200  # outputs, for each of those
@@ -56,22 +56,30 @@ def check_links(
     plan = rendered.plan
     if not plan.config.spec.links:
         return []
-    repository = None
-    if plan.config.out == plan.config.tree.root:
-        from mdsc.checks.repository import repository_of
-
-        repository = repository_of(plan, adapted, contents, cache)
+    repository = _repository(plan, adapted, contents, cache)
     destinations = cache.call(_destinations, plan, adapted.placement, adapted.withheld, repository)
     by_file = cache.map(_broken_links, contents.outputs.values(), destinations)
     broken = list(chain.from_iterable(by_file))
     errors = [error for _, _, error in broken]
     paths = tuple(plan.targets) if broken else ()  # Hosts with the same paths share their hints.
     for index, (link, page, error) in enumerate(broken[:MOST_HINTED]):
-        # The outputs' paths say nothing of where a plain rule's links should lead.
-        is_plain_rule = rendered.outputs[page].is_lenient and plan.targets[page].entry.is_standing
-        if link.target not in destinations.planned and not is_plain_rule:
+        is_about_outputs = not (repository and _is_plain_rule(rendered.outputs[page]))
+        if link.target not in destinations.planned and is_about_outputs:
             errors[index] = replace(error, hint=cache.call(_hint, link, page, paths) or error.hint)
     return errors
+
+
+def _repository(
+    plan: Plan, adapted: Adapted, contents: ContentsByPath, cache: Cache
+) -> Repository | None:
+    if plan.config.out != plan.config.tree.root:
+        return None
+    from mdsc.adapt.placement import placements_of_all_hosts
+    from mdsc.adapt.repository import Repository
+
+    placements = placements_of_all_hosts(adapted.placement, cache) if adapted.placement else ()
+    host_files = adapted.instruction_files.union(contents.host_files)
+    return cache.call(Repository, plan, placements, host_files)
 
 
 def _destinations(
@@ -132,13 +140,13 @@ def _judge(
         real = posixpath.normpath(posixpath.join(posixpath.dirname(contents.file.path), link.name))
         if real in destinations.real or _is_in_repository(real, destinations):
             return None
-    if output.entry.is_standing and output.is_lenient:
-        # The model may follow a rule's links from the root, whichever file has the rule.
-        meant = [link.name, *_target_from_home(link, output, plan)]
-        if any(_is_in_repository(path, destinations) for path in meant):
+    shown_target = target
+    if destinations.repository and _is_plain_rule(output):
+        meant = _target_of_rules_link(link, output, destinations)
+        if _is_in_repository(meant, destinations):
             return None
         if target not in destinations.planned:
-            target = meant[-1]
+            shown_target = meant
     if contents.is_as_written:
         if not output.has_link(link):
             return None
@@ -155,19 +163,22 @@ def _judge(
         reason, hint = "is not published", "publish that file, or take the link out"
     if contents.output.is_lenient:
         severity = "warning"
-    message = f"the link to `{address}` leads to {target}, which {reason}"
+    message = f"the link to `{address}` leads to {shown_target}, which {reason}"
     error = passage.error_at(start, end, "link-broken", message, hint)
     topic = Topic(reason) if contents.output.is_lenient else None
     return replace(error, severity=severity, topic=topic)
 
 
-def _target_from_home(link: RelativeLink, rule: Output, plan: Plan) -> Iterator[str]:
-    """Where a rule's link leads, if it starts at the folder that the rule's own host has it in."""
-    from mdsc.adapt.rules.moved_paths import home_of
+def _is_plain_rule(output: Output) -> bool:
+    return output.entry.is_standing and output.is_lenient
 
-    home = home_of(rule, plan.config)
-    if home and (target := home.target_of_link(link.name)):
-        yield target
+
+def _target_of_rules_link(link: RelativeLink, rule: Output, destinations: _Destinations) -> str:
+    """Unless it starts at the rule's own folder, the model follows it from the root."""
+    from mdsc.adapt.rules.moved_paths import home_of  # Only a project with rules loads this.
+
+    home = home_of(rule, destinations.plan.config, destinations.repository)
+    return (home.target_of(link.name) if home else None) or link.name
 
 
 def _is_about_something_else(link: RelativeLink, destinations: _Destinations) -> bool:

@@ -170,7 +170,7 @@ class Translator:
     def _file(self, match: Match) -> Edit:
         """A host's insert starts at the file that holds it, and words start at the root."""
         imported = in_words = match["path"]
-        if self.move and (target := self.move.home.target_of_import(imported)):
+        if self.move and (target := self.move.home.target_of(imported)):
             imported, in_words = self.move.relative(target), target
         insert = self._insert("file", imported, match)
         if insert:

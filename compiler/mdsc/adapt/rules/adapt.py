@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from mdsc.adapt.files import AdaptedOutput
 from mdsc.adapt.host_output import HostOutput
 from mdsc.adapt.placement import Placement, placements_of_all_hosts
+from mdsc.adapt.repository import Repository
 from mdsc.adapt.rules import markers
 from mdsc.adapt.rules.forms import adapt_rule
 from mdsc.adapt.rules.instructions import planned_texts
@@ -40,7 +41,13 @@ def adapt_rules(
     readers = cache.call(find_readers, placements, kind, planned)
     reader = next(reader for reader in readers if reader.placement is placement)
 
-    results = cache.map(adapt_rule, rules, reader, readers)
+    paths = {part.path for part in planned}
+    paths.update(path for one in readers for path in (one.joined_file, one.stub) if path)
+    instruction_files, plan, repository = frozenset(paths), placement.plan, None
+    if plan.config.out == plan.config.tree.root:
+        repository = cache.call(Repository, plan, placements, instruction_files)
+
+    results = cache.map(adapt_rule, rules, reader, readers, repository)
     by_path: dict[str, dict[str, JoinedRule]] = defaultdict(dict)
     problems = []
     for result in results:
@@ -53,14 +60,13 @@ def adapt_rules(
                 problems.append(rule.entry.destination_key.error("output-clash", message))
     joined = [cache.call(_join, tuple(named.values()), reader) for named in by_path.values()]
     problems += [*_check_paths(joined, placement), *_check_sizes(joined, reader)]
-    for file in joined:
-        problems += cache.call(_check_imports, file, reader, readers)
+    written = [result.file for result in results if not result.is_omitted]
+    for found in cache.map(_check_imports, written, reader, readers):
+        problems += found
     files: list[HostOutput] = [*joined]
     if reader.stub and not all(result.left_out for result in results):
         files.append(cache.call(_stub, reader.stub, rules[0]))
-    paths = {part.path for part in planned}
-    paths.update(path for one in readers for path in (one.joined_file, one.stub) if path)
-    return AdaptedRules(results, files, problems, frozenset(paths))
+    return AdaptedRules(results, files, problems, instruction_files)
 
 
 def _stub(path: str, first_rule: Output) -> HostOutput:
@@ -79,20 +85,20 @@ def _check_paths(files: list[JoinedOutput], placement: Placement) -> Iterator[Di
 
 
 def _check_imports(
-    file: JoinedOutput, reader: Reader, readers: tuple[Reader, ...]
+    rule: HostOutput, reader: Reader, readers: tuple[Reader, ...]
 ) -> list[Diagnostic]:
-    """A rule that is joined with others may import the file in which other hosts get them all."""
-    shared = {other.joined_file for other in readers} - {file.path, *reader.imported}
+    """A rule may import the file in which other hosts get all the rules."""
+    is_own_file = isinstance(rule, JoinedRule) and rule.is_own_file
+    if is_own_file or rule.failed or not (reader.form.imports and rule.entry.rule.spec.publish):
+        return []
+    shared = {other.joined_file for other in readers} - {rule.path, *reader.more_files}
     config, problems = reader.placement.plan.config, []
     for path in sorted(filter(None, shared)):
         name = posixpath.basename(path).encode(errors="surrogateescape")
-        for rule in file.rules:
-            if rule.is_own_file or name not in rule.data:
-                continue
-            if path in imports_in(rule.text, file.path, reader.form, config):
-                message = f"{rule.entry.source} imports {path}, so {reader.id} loads rules twice"
-                hint = f"take the import out, or use `when` to keep that rule from {reader.id}"
-                problems.append(rule.entry.destination_key.warning("rule-overlap", message, hint))
+        if name in rule.data and path in imports_in(rule.text, rule.path, reader.form, config):
+            message = f"{rule.entry.source} imports {path}, so {reader.id} loads rules twice"
+            hint = f"take the import out, or use `when` to keep that rule from {reader.id}"
+            problems.append(rule.entry.destination_key.warning("rule-overlap", message, hint))
     return problems
 
 

@@ -14,10 +14,11 @@ from mdsc.adapt.plain.keys import OUR_KEYS, report_lost_key
 from mdsc.adapt.plain.meanings import Translator
 from mdsc.adapt.plain.own_host import pass_through
 from mdsc.adapt.prompt import LeftOut, Prompt
+from mdsc.adapt.repository import Repository
 from mdsc.adapt.rules import markers
 from mdsc.adapt.rules.instructions import known_files, own_file
 from mdsc.adapt.rules.joined import JoinedRule
-from mdsc.adapt.rules.moved_paths import Move, move_to
+from mdsc.adapt.rules.moved_paths import Home, Move, home_of, move_to
 from mdsc.adapt.rules.readers import Reader
 from mdsc.adapt.rules.routes import Route, Rule, overlaps, routes_of
 from mdsc.adapt.rules.scope import Scope, in_words, keys_for, known_forms, read_scope, scope_keys
@@ -26,7 +27,10 @@ from mdsc.diagnostics import MdsError
 from mdsc.render.outputs import Output
 
 
-def adapt_rule(output: Output, reader: Reader, readers: tuple[Reader, ...]) -> AdaptedOutput:
+def adapt_rule(
+    output: Output, reader: Reader, readers: tuple[Reader, ...], repository: Repository | None
+) -> AdaptedOutput:
+    """`repository` is None unless `out` is the project's own folder."""
     file = HostOutput.moved(output, reader.placement.real_paths[output.path])
     if output.failed:
         return AdaptedOutput(file, [], [], is_omitted=reader.form.is_joined)
@@ -34,7 +38,7 @@ def adapt_rule(output: Output, reader: Reader, readers: tuple[Reader, ...]) -> A
     if prompt.is_declined:
         return AdaptedOutput(file, [], prompt.diagnostics, is_omitted=True, allowed=prompt.allowed)
     try:
-        result = _adapt(prompt, file, reader, readers)
+        result = _adapt(prompt, file, reader, readers, home_of(output, prompt.config, repository))
     except MdsError as error:
         problems = [*prompt.diagnostics, *error.diagnostics]
         result = AdaptedOutput(replace(file, failed=True), [], problems, reader.form.is_joined)
@@ -50,7 +54,7 @@ def _prompt(output: Output, reader: Reader) -> Prompt:
 
 
 def _adapt(
-    prompt: Prompt, file: HostOutput, reader: Reader, readers: tuple[Reader, ...]
+    prompt: Prompt, file: HostOutput, reader: Reader, readers: tuple[Reader, ...], home: Home | None
 ) -> AdaptedOutput:
     rule, scope = _read_rule(prompt, readers)
     routes = routes_of(rule, readers)
@@ -60,10 +64,11 @@ def _adapt(
     prompt.diagnostics += overlaps(rule, routes, readers)
     if scope.is_on_request and (route.is_joined or reader.form.on_request is None):
         scope = Scope()  # Its author has allowed that.
+    move = None if route.is_own_file else move_to(route.path, home)
     if route.is_joined:
         is_in_subfolder = rule.is_nested and route.is_own_file
         file = replace(file, path=route.path, is_always_loaded=not is_in_subfolder)
-        return _joined(prompt, file, scope, route)
+        return _joined(prompt, file, scope, route, move)
 
     file = replace(file, is_always_loaded=scope == Scope())
     dialect = dialect_of(prompt)
@@ -74,7 +79,7 @@ def _adapt(
             file = replace(file, is_always_loaded=reader.form.on_request is None)
         return AdaptedOutput(pass_through(prompt, dialect, file), [], prompt.diagnostics)
     keys = _other_keys(prompt) | keys_for(scope, reader.form) | prompt.own_keys
-    text = _body(prompt, reader, move_to(route.path, prompt.output, prompt.config))
+    text = _body(prompt, reader, move)
     return lay_out(prompt, file, front_matter.without_nulls(keys), text, reader.placement)
 
 
@@ -104,13 +109,14 @@ def _refusal(prompt: Prompt, reader: Reader, rule: Rule) -> LeftOut:
     return LeftOut(f"{reader.id} reads no rules from a home folder", (0, 1))
 
 
-def _joined(prompt: Prompt, file: HostOutput, scope: Scope, route: Route) -> AdaptedOutput:
+def _joined(
+    prompt: Prompt, file: HostOutput, scope: Scope, route: Route, move: Move | None
+) -> AdaptedOutput:
     """Every host that shares a file writes it in one host's form, so that they agree."""
     output = prompt.output
     writer = _prompt(output, route.writer)
     text = output.text
     if not (route.is_own_file and output.is_plain):
-        move = None if route.is_own_file else move_to(route.path, output, prompt.config)
         text = _body(writer, route.writer, move)
         _other_keys(writer)  # A block has a place for none, and this reports them.
     body_text = text = markers.disarmed(text)

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from msgspec import Struct
@@ -27,7 +27,7 @@ class Reader(Struct, frozen=True, eq=False):
     placement: Placement
     form: RuleFormat
     files: dict[str, str]  # the path of each instruction file that it reads, by its usual name
-    imported: frozenset[str]  # the files that those bring in, and those that its settings name
+    more_files: frozenset[str]  # those that its settings name, and those that any of them import
     fallbacks: dict[str, str] = {}  # the files that it loads for want of its own, with remedies
     stub: str | None = None  # a file to write, which keeps it from loading other hosts' rules
 
@@ -41,7 +41,7 @@ class Reader(Struct, frozen=True, eq=False):
         return self.files.get(str(self.form.path)) if self.form.is_joined else None
 
     def loads(self, path: str) -> bool:
-        loaded = {*self.imported, *self.files.values()}
+        loaded = {*self.more_files, *self.files.values()}
         config = self.placement.plan.config
         if not config.request.is_for_home:
             return path in loaded
@@ -66,29 +66,32 @@ def find_readers(
             # In a home folder, a host reads only those for which its `user` table has a place.
             if not host.for_user or host.path(name) != name:
                 files[name] = texts.out.followed(host.path(name))
-        imported = set() if host.for_user else set(_named_in_settings(form, texts.out))
+        more_files: set[str] = set()
+        if not host.for_user:
+            more_files.update(map(texts.out.followed, named_in_settings(form, texts.out.by_others)))
         if form.imports:
-            for path in {*files.values(), *imported}:
+            for path in {*files.values(), *more_files}:
                 for text in texts.of(path):
-                    imported.update(imports_in(text, path, form, config))
-        readers.append(Reader(placement, form, files, frozenset(imported)))
+                    more_files.update(imports_in(text, path, form, config))
+        readers.append(Reader(placement, form, files, frozenset(more_files)))
     with_rules = {part.path for part in texts.planned if part.is_rule}
     with_rules.update(reader.joined_file for reader in readers if reader.joined_file)
     return tuple(_with_fallbacks(reader, with_rules, texts) for reader in readers)
 
 
-def _named_in_settings(form: RuleFormat, out: OutFolder) -> Iterator[str]:
+def named_in_settings(form: RuleFormat, read: Callable[[str], bytes]) -> Iterator[str]:
     """People often tell a host to read `AGENTS.md` besides its own file."""
     for path, keys in form.reads_named_in.items():
         try:
-            value: Any = SettingsFile(path, out.by_others(path)).data
-        except MdsError:  # The host cannot read them either.
+            value: Any = SettingsFile(path, read(path)).data
+        except (MdsError, OSError):  # The host cannot read them either.
             continue
         for key in keys:
             value = value.get(key) if isinstance(value, dict) else None
         for name in value if isinstance(value, list) else [value]:
-            if isinstance(name, str) and is_safe_path(name) and name not in form.file_names:
-                yield out.followed(name)
+            name = posixpath.normpath(name) if isinstance(name, str) else ""
+            if is_safe_path(name) and name not in form.file_names:
+                yield name
 
 
 def _with_fallbacks(reader: Reader, with_rules: set[str], texts: InstructionTexts) -> Reader:

@@ -44,7 +44,9 @@ def routes_of(rule: Rule, readers: Sequence[Reader]) -> dict[str, Route]:
         if path := _own_file_for(reader, rule):
             routes[reader.id] = Route(path, reader, is_joined=True, is_own_file=True)
     # A host that imports another's file has a choice after all, so it goes after the others.
-    for reader in sorted(takers, key=lambda reader: (not reader.joined_file, len(reader.imported))):
+    for reader in sorted(
+        takers, key=lambda reader: (not reader.joined_file, len(reader.more_files))
+    ):
         if reader.id in routes:
             continue
         shared = [

@@ -2,11 +2,9 @@
 
 import posixpath
 
-from mdsc.adapt.adapt import Adapted
 from mdsc.adapt.out_folder import OutFolder
-from mdsc.adapt.placement import Placement, placements_of_all_hosts
-from mdsc.checks.contents import ContentsByPath
-from mdsc.incremental import Cache
+from mdsc.adapt.placement import Placement
+from mdsc.ignores import IGNORE_FILE, Ignores
 from mdsc.plan.plan import Plan
 from mdsc.tree import all_folders_of
 
@@ -18,6 +16,7 @@ class Repository:
         self, plan: Plan, placements: tuple[Placement, ...], host_files: frozenset[str]
     ) -> None:
         self._tree = plan.config.tree
+        self._ignores = Ignores(self._tree, self._has_ignore_file)
         self._out = OutFolder(plan.config)
         files = set(host_files)
         for placement in placements:
@@ -35,10 +34,17 @@ class Repository:
             return True
         return self._tree.exists(path) and not self._out.is_only_built(path, self._other_hosts)
 
+    def has_in_every_clone(self, path: str) -> bool:
+        """Outputs depend on this, so neither an earlier build nor an ignored file may count."""
+        if path in self._planned:
+            return True
+        if not self._tree.exists(path) or self._out.is_only_built(path, kept_hosts=set()):
+            return False
+        try:
+            self._tree.resolve(path)
+            return not self._ignores.covers_route(path, is_folder=True, start="")
+        except OSError:  # A link leads out of the project, or an ignore file cannot be read.
+            return False
 
-def repository_of(
-    plan: Plan, adapted: Adapted, contents: ContentsByPath, cache: Cache
-) -> Repository:
-    placements = placements_of_all_hosts(adapted.placement, cache) if adapted.placement else ()
-    host_files = adapted.instruction_files.union(contents.host_files)
-    return cache.call(Repository, plan, placements, host_files)
+    def _has_ignore_file(self, folder: str) -> bool:
+        return self._tree.exists(posixpath.join(folder, IGNORE_FILE))
