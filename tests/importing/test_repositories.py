@@ -201,3 +201,13 @@ def test_any_text_in_the_project_file_stays_text(name, values):
     }
     text = project_text("A comment.", keys)
     assert read_yaml(Source("mdsc.yaml", text)) == yaml.safe_load(text) == {"format": 1, **keys}
+
+
+@pytest.mark.parametrize("other", ["GEMINI.md", ".claude/rules/a.md"])
+def test_gemini_keeps_the_file_that_its_settings_name_and_gets_the_rest(folder, other):
+    settings = '{"context": {"fileName": ["AGENTS.md"]}}'
+    files = {"AGENTS.md": "Shared.\n", other: "Be brief.\n", ".gemini/settings.json": settings}
+    imported(folder.write(files), "--host", "gemini")
+    assert "Be brief." in folder.read("GEMINI.md")
+    assert "Shared." not in folder.read("GEMINI.md")
+    assert "rule-overlap" not in folder.mdsc("check").stderr

@@ -7,9 +7,11 @@ from functools import cache
 from msgspec import Struct
 
 from mdsc import globs
+from mdsc.adapt.rules.readers import named_in_settings
 from mdsc.config.host_schema import KindFormat, RuleFormat
 from mdsc.config.hosts import BUILT_IN, DEFAULT_DIALECT, Host, load_host
 from mdsc.config.kinds import KINDS
+from mdsc.tree import Tree
 
 
 class Place(Struct, frozen=True):
@@ -86,3 +88,11 @@ def instruction_files() -> dict[str, list[str]]:
         for name in form.file_names:
             readers.setdefault(name, []).append(id)
     return readers
+
+
+def files_in_settings(host: str, tree: Tree) -> list[str]:
+    """The instruction files that a repository's settings tell a host to read, besides its own."""
+    form = rule_format(host)
+    if form is None:
+        return []
+    return list(named_in_settings(form, lambda path: tree.consult(tree.resolve(path))))

@@ -14,6 +14,7 @@ from mdsc.ignores import IGNORE_FILE, Ignores
 from mdsc.tools.importer.found import Audience, Prompt, Survey
 from mdsc.tools.importer.places import (
     Place,
+    files_in_settings,
     instruction_files,
     repository_hosts,
     repository_places,
@@ -160,6 +161,9 @@ def _with_readers(search: Search, files: list[Prompt]) -> list[Prompt]:
         for path in _imported(search, file):
             if path in readers:
                 readers[path].add(file.place.host)
+    for host in repository_hosts():
+        for path in readers.keys() & files_in_settings(host.id, tree):
+            readers[path].add(host.id)
 
     by_folder: dict[str, dict[str, Prompt]] = defaultdict(dict)
     served: dict[str, set[str]] = defaultdict(set)

@@ -12,7 +12,7 @@ from mdsc.diagnostics import Source
 from mdsc.result import Build
 from mdsc.tools.importer.found import Omission, Prompt
 from mdsc.tools.importer.outputs import Outputs
-from mdsc.tools.importer.places import rule_format
+from mdsc.tools.importer.places import files_in_settings, rule_format
 from mdsc.tree import PROJECT_FILE, FileType, Tree, folders_of
 
 
@@ -98,18 +98,19 @@ def _is_occupied(out: str, path: str) -> bool:
 def obstacles(build: Build, outputs: Outputs, blocked: set[str]) -> list[Obstacle]:
     """If a file cannot take more rules, the rule that it holds already is not at fault."""
     found = [place for place in _destinations(build, outputs) if place.path in blocked]
-    intruders = [obstacle for obstacle in found if _intrudes(obstacle)]
+    intruders = [obstacle for obstacle in found if _intrudes(obstacle, build.request.tree)]
     return intruders or found
 
 
-def _intrudes(obstacle: Obstacle) -> bool:
+def _intrudes(obstacle: Obstacle, tree: Tree) -> bool:
     prompt, host, path = obstacle
     if path in prompt.files:
         return False
     form = rule_format(host)
     is_shared_file = prompt.place.kind == "rule" and not path.startswith(".")
     # A host that only reads another's file gets a file of its own once that host is out.
-    return not is_shared_file or bool(form and form.is_joined)
+    is_its_own = bool(form and form.is_joined) and path not in files_in_settings(host, tree)
+    return not is_shared_file or is_its_own
 
 
 def _destinations(build: Build, outputs: Outputs) -> Iterator[Obstacle]:
