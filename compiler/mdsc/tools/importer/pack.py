@@ -201,7 +201,8 @@ def _prompts_in_usual_folders(search: Search, top: str) -> list[Prompt]:
 def _folders_above_skills(skills: list[Prompt]) -> list[str]:
     """A pack may lie below the root, as `kit` may if there is a `kit/skills/`."""
     paths = [skill.path for skill in skills if "/skills/" in skill.path]
-    return sorted({path.partition("/skills/")[0] for path in paths})
+    visible = [path for path in paths if "/skills/." not in path]
+    return sorted({path.partition("/skills/")[0] for path in visible or paths})
 
 
 def _has_agents(tree: Tree, top: str) -> bool:
