@@ -19,6 +19,11 @@ from mdsc.tree import folders_of
 
 Match = re.Match[str]
 
+# Any other word with a dot and no folder may as well be a decorator, such as `@app.post`.
+_FILE_NAME = re.compile(
+    r"\..+|.+\.(?:cfg|css|go|html|ini|js|jsonc?|lock|mdc?|mjs|mod|py|rs|sh|toml|tsx?|txt|xml|ya?ml)"
+)
+
 
 def meanings_of(host: Host, kind_format: KindFormat | None) -> list[Meaning]:
     """What has a meaning to a host, in a prompt of this form."""
@@ -170,15 +175,15 @@ class Translator:
     def _file(self, match: Match) -> Edit:
         """A host's insert starts at the file that holds it, and words start at the root."""
         imported = in_words = match["path"]
+        is_bare = match[0] == f"@{imported}" and "/" not in imported
+        may_be_code = is_bare and not _FILE_NAME.fullmatch(imported)
         if self.move and (target := self.move.home.target_of(imported)):
-            imported, in_words = self.move.relative(target), target
+            imported, in_words, may_be_code = self.move.relative(target), target, False
         insert = self._insert("file", imported, match)
-        if insert:
+        if insert and (insert.replacement == match[0] or not may_be_code):
             return insert
         self._report_words(match)
-        # With no folder in it, it may as well be a decorator, such as `@app.post`.
-        keeps_its_sign = match[0] == f"@{in_words}" and "/" not in in_words
-        return Edit(*match.span(), f"`{match[0] if keeps_its_sign else in_words}`")
+        return Edit(*match.span(), f"`{match[0] if may_be_code else in_words}`")
 
     def _insert(self, name: InsertName, content: str, match: Match) -> Edit | None:
         """The host's own insert, if it has one that would hold this content and nothing else."""
