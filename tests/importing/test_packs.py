@@ -102,11 +102,11 @@ def test_the_folders_that_differ_give_namesakes_names_that_are_free(folder, name
 
 def test_a_pack_below_the_root_is_taken_whole(folder):
     files = PACK | {"skills/.curated/b/SKILL.md": prompt("b"), ".mcp.json": "{}"}
-    folder.write({"old/skills/.drafts/c/SKILL.md": prompt("c")})
+    folder.write({"old/skills/.drafts/c/SKILL.md": prompt("c"), "old/agents/d.md": prompt("d")})
     report = imported(folder.write({f"tool/kit/{name}": text for name, text in files.items()}))
     assert all(same(folder, f"tool/kit/{name}", f".claude/{name}") for name in PACK)
     assert "tool/kit/skills/.curated/b" in sources(report)
-    assert list(not_taken(report)) == ["tool/kit/.mcp.json"]
+    assert set(not_taken(report)) == {"tool/kit/.mcp.json", "old/agents"}
 
 
 def test_a_manual_beside_a_skill_is_not_taken_for_a_pack(folder):

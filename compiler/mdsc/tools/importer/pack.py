@@ -160,11 +160,14 @@ def _loose_prompts(search: Search, in_plugins: list[Prompt]) -> list[Prompt]:
     prompts = _prompts_in_usual_folders(search, "")
     skills = list(_skills_elsewhere(search, prompts + in_plugins))
     tops = _folders_above_skills(skills)
-    if len(tops) == 1 and not (prompts or in_plugins) and _has_agents(search.tree, tops[0]):
-        prompts = _prompts_in_usual_folders(search, tops[0])
-        search.omissions += _parts_for_plugins(search.tree, tops[0])
-    else:
-        _omit_other_kinds(search, tops)
+    # A folder whose skills are all hidden, as drafts are, is no rival to a pack.
+    visible = [skill for skill in skills if "/skills/." not in skill.path]
+    packs = _folders_above_skills(visible) or tops
+    if len(packs) == 1 and not (prompts or in_plugins) and _has_agents(search.tree, packs[0]):
+        prompts = _prompts_in_usual_folders(search, packs[0])
+        search.omissions += _parts_for_plugins(search.tree, packs[0])
+        tops = [top for top in tops if top != packs[0]]
+    _omit_other_kinds(search, tops)
     taken = {prompt.path for prompt in prompts}
     prompts += [skill for skill in skills if skill.path not in taken]
     if not prompts and not in_plugins:
@@ -201,8 +204,7 @@ def _prompts_in_usual_folders(search: Search, top: str) -> list[Prompt]:
 def _folders_above_skills(skills: list[Prompt]) -> list[str]:
     """A pack may lie below the root, as `kit` may if there is a `kit/skills/`."""
     paths = [skill.path for skill in skills if "/skills/" in skill.path]
-    visible = [path for path in paths if "/skills/." not in path]
-    return sorted({path.partition("/skills/")[0] for path in visible or paths})
+    return sorted({path.partition("/skills/")[0] for path in paths})
 
 
 def _has_agents(tree: Tree, top: str) -> bool:
