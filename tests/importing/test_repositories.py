@@ -211,3 +211,11 @@ def test_gemini_keeps_the_file_that_its_settings_name_and_gets_the_rest(folder, 
     assert "Be brief." in folder.read("GEMINI.md")
     assert "Shared." not in folder.read("GEMINI.md")
     assert "rule-overlap" not in folder.mdsc("check").stderr
+
+
+def test_the_file_that_geminis_settings_name_may_be_a_link(folder):
+    settings = '{"context": {"fileName": ["GEMINI.md", "CONTEXT.md"]}}'
+    folder.write({"AGENTS.md": "One.\n", "CLAUDE.md": "Two.\n", ".gemini/settings.json": settings})
+    link(folder, "CONTEXT.md", "CLAUDE.md")
+    imported(folder, "--host", "gemini")
+    assert "rule-overlap" not in folder.mdsc("check").stderr

@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 
 from msgspec import Struct
@@ -95,4 +96,8 @@ def files_in_settings(host: str, tree: Tree) -> list[str]:
     form = rule_format(host)
     if form is None:
         return []
-    return list(named_in_settings(form, lambda path: tree.consult(tree.resolve(path))))
+    real_paths = []
+    for name in named_in_settings(form, lambda path: tree.consult(tree.resolve(path))):
+        with suppress(OSError):  # A link may lead out of the repository.
+            real_paths.append(tree.resolve(name))
+    return real_paths
