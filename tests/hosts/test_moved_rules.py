@@ -22,6 +22,9 @@ FILES = dict.fromkeys(("README.md", "api/README.md", "docs/a b.md", "docs/s.md")
         ("api/CLAUDE.md", "@README.md", "codex", "AGENTS.md", "`api/README.md`"),
         ("api/CLAUDE.md", "@app.post", "codex", "AGENTS.md", "`@app.post`"),
         ("api/CLAUDE.md", "@types/chart.js", "gemini", "GEMINI.md", "@types/chart.js"),
+        ("api/CLAUDE.md", "@./local.cfg", "gemini", "GEMINI.md", "@api/local.cfg"),
+        ("GEMINI.md", "@local.md", "claude", ".claude/rules/GEMINI.md", "@../../local.md"),
+        ("GEMINI.md", "@.mcp.json", "claude", ".claude/rules/GEMINI.md", "@../../.mcp.json"),
         ("api/CLAUDE.md", "@~/mine.md", "gemini", "GEMINI.md", "@~/mine.md"),
         ("api/CLAUDE.md", "@../../up.md", "gemini", "GEMINI.md", "@../../up.md"),
         (".claude/CLAUDE.md", "@../docs/s.md", "gemini", "GEMINI.md", "@docs/s.md"),
@@ -84,17 +87,51 @@ def test_a_rule_of_a_pack_keeps_its_paths(folder):
 def test_no_path_depends_on_an_ignored_file_or_on_an_earlier_build(folder):
     config = "out: .\nhosts: [claude, gemini]\noutputs:\n- {from: 'p/**/*.md', kind: rule}\n"
     files = {".gitignore": "local.md\n", "api/local.md": "Mine.\n", "p/api/GEMINI.md": "Hi.\n"}
-    folder.write({"mdsc.yaml": config, "p/api/CLAUDE.md": "See @local.md @GEMINI.md\n", **files})
+    folder.write(
+        {"mdsc.yaml": config, "p/api/CLAUDE.md": "See [it](local.md) @GEMINI.md\n", **files}
+    )
     folder.mdsc("build")
-    assert "See @local.md @api/GEMINI.md" in folder.read("GEMINI.md")
+    assert "See [it](local.md) @api/GEMINI.md" in folder.read("GEMINI.md")
     folder.write({"api/local.md": None}).mdsc("check")
 
 
+def test_an_import_from_the_root_is_written_from_the_rules_new_folder(folder):
+    rule = '---\napplyTo: "**"\n---\nSee #file:docs/s.md now.\n'
+    files = FILES | {".github/instructions/a.instructions.md": rule}
+    imported(folder.write(files), "--host", "claude")
+    assert "See @../../docs/s.md now." in folder.read(".claude/rules/a.md")
+
+
+@pytest.mark.parametrize("settings", [".mcp.json", ".codex/config.toml", ".codex/"])
+def test_a_link_to_settings_is_the_same_before_and_after_a_build_writes_them(folder, settings):
+    servers = '{"mcpServers": {"a": {"command": "x"}}}'
+    folder.write({"GEMINI.md": f"[it]({settings})\n", ".gemini/settings.json": servers})
+    imported(folder, "--host", "claude")
+    folder.mdsc("check")
+    assert f"[it](../../{settings})" in folder.read(".claude/rules/GEMINI.md")
+
+
+@pytest.mark.parametrize(
+    ("files", "address", "expected"),
+    [
+        ({".gitignore": "*.log", "api/logs/a.log": ""}, "logs/", "logs/"),
+        ({".gitignore": "*.log", "api/logs/a.log": "", "api/logs/b/c": ""}, "logs/", "api/logs/"),
+        ({".gitignore": "build/", "api/build": ""}, "build", "api/build"),
+        ({"api/.gitignore": "*\n!*/\n!.gitignore\n!CLAUDE.md", "api/x.md": ""}, "x.md", "x.md"),
+        ({"api/lib/.git": "gitdir: elsewhere", "api/lib/x.md": ""}, "lib/x.md", "lib/x.md"),
+        ({"api/lib/.git": "gitdir: elsewhere", "api/lib/x.md": ""}, "lib/", "lib/"),
+    ],
+)
+def test_only_what_a_clone_has_moves_a_link(folder, files, address, expected):
+    imported(folder.write(files | {"api/CLAUDE.md": f"[it]({address})\n"}), "--host", "codex")
+    assert f"[it]({expected})" in folder.read("AGENTS.md")
+
+
 def test_a_file_beyond_a_link_out_of_the_project_does_not_count(folder, home):
-    Folder(home).write({".gitignore": "x\n", "notes.md": "Mine.\n"})
-    link(folder.write({"api/CLAUDE.md": "See @mine/notes.md\n"}), "api/mine", home)
+    Folder(home).write({".gitignore": "x\n", "notes.txt": "Mine.\n"})
+    link(folder.write({"api/CLAUDE.md": "See @mine/notes.txt\n"}), "api/mine", home)
     imported(folder, "--host", "gemini")
-    assert "See @mine/notes.md" in folder.read("GEMINI.md")
+    assert "See @mine/notes.txt" in folder.read("GEMINI.md")
 
 
 def test_an_import_that_now_reaches_other_hosts_rules_is_reported(folder):

@@ -37,6 +37,7 @@ def command(folder, written_for, body, keys=""):
         ("claude", "Put @app.post on it.", "gemini", "Put `@app.post` on it."),
         ("claude", "Put @app.post on it.", "opencode", "Put @app.post on it."),
         ("claude", "Read @package.json @.env", "gemini", "Read @{package.json} @{.env}"),
+        ("claude", "Read @App.jsx @A.MD @./a.b", "gemini", "Read @{App.jsx} @{A.MD} @{./a.b}"),
         ("claude", "Read @package.json.", "codex", "Read `package.json`."),
         ("gemini", "Read @{a.md}.", "codex", "Read `a.md`."),
         ("claude", "@types/node @app.route(x)", "gemini", "@types/node @app.route(x)"),

@@ -1,12 +1,14 @@
 """The files that a repository will have after a build into its root, for prompts to link to."""
 
 import posixpath
+from functools import cache, cached_property
 
 from mdsc.adapt.out_folder import OutFolder
 from mdsc.adapt.placement import Placement
+from mdsc.config.hosts import BUILT_IN, load_host
 from mdsc.ignores import IGNORE_FILE, Ignores
 from mdsc.plan.plan import Plan
-from mdsc.tree import all_folders_of
+from mdsc.tree import FileType, all_folders_of, folders_of, parent_of
 
 
 class Repository:
@@ -16,8 +18,10 @@ class Repository:
         self, plan: Plan, placements: tuple[Placement, ...], host_files: frozenset[str]
     ) -> None:
         self._tree = plan.config.tree
+        self._listing = cache(self._tree.listing)
         self._ignores = Ignores(self._tree, self._has_ignore_file)
         self._out = OutFolder(plan.config)
+        self._hosts = [placement.host for placement in placements]
         files = set(host_files)
         for placement in placements:
             for neutral_path, path in placement.real_paths.items():
@@ -34,17 +38,46 @@ class Repository:
             return True
         return self._tree.exists(path) and not self._out.is_only_built(path, self._other_hosts)
 
-    def has_in_every_clone(self, path: str) -> bool:
-        """Outputs depend on this, so neither an earlier build nor an ignored file may count."""
-        if path in self._planned:
+    def will_commit(self, path: str) -> bool:
+        """Whether a clone will have this path, once the project is built and committed.
+
+        Outputs depend on this, so an earlier build, an ignored file or a submodule must not count.
+        """
+        if path == "." or path in self._planned or path in self._settings:
             return True
-        if not self._tree.exists(path) or self._out.is_only_built(path, kept_hosts=set()):
-            return False
         try:
-            self._tree.resolve(path)
-            return not self._ignores.covers_route(path, is_folder=True, start="")
-        except OSError:  # A link leads out of the project, or an ignore file cannot be read.
+            path = self._tree.resolve(path)
+            if any(self._is_another_repository(folder) for folder in folders_of(path)):
+                return False
+            file_type = self._listing(parent_of(path)).get(posixpath.basename(path))
+            return file_type is not None and self._is_kept_by_git(path, file_type)
+        except OSError:  # A link leads out of the project, or something cannot be read.
             return False
+
+    def _is_kept_by_git(self, path: str, file_type: FileType) -> bool:
+        is_folder = file_type is FileType.FOLDER
+        if ".git" in path.split("/"):
+            return False
+        if self._ignores.covers_route(path, is_folder=is_folder, start=""):
+            return False
+        if not is_folder:
+            return not self._out.is_only_built(path, kept_hosts=set())
+        if self._is_another_repository(path):
+            return False
+        # Git keeps a folder only for the sake of a file in it.
+        below = self._listing(path).items()
+        return any(self._is_kept_by_git(f"{path}/{name}", kind) for name, kind in below)
+
+    def _is_another_repository(self, folder: str) -> bool:
+        return self._tree.exists(f"{folder}/.git")
 
     def _has_ignore_file(self, folder: str) -> bool:
         return self._tree.exists(posixpath.join(folder, IGNORE_FILE))
+
+    @cached_property
+    def _settings(self) -> set[str]:
+        """Hosts' settings count as always there, since people and builds both make those files."""
+        hosts = [*self._hosts, *(load_host(id, {}, for_user=False) for id in BUILT_IN)]
+        parts = [part for host in hosts for part in (host.spec.hooks, host.spec.mcp)]
+        files = {part.path for part in parts if part and part.shared}
+        return files | all_folders_of(files)

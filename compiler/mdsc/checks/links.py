@@ -178,7 +178,7 @@ def _target_of_rules_link(link: RelativeLink, rule: Output, destinations: _Desti
     from mdsc.adapt.rules.moved_paths import home_of  # Only a project with rules loads this.
 
     home = home_of(rule, destinations.plan.config, destinations.repository)
-    return (home.target_of(link.name) if home else None) or link.name
+    return (home.target_of_link(link.name) if home else None) or link.name
 
 
 def _is_about_something_else(link: RelativeLink, destinations: _Destinations) -> bool:

@@ -21,7 +21,14 @@ Match = re.Match[str]
 
 # Any other word with a dot and no folder may as well be a decorator, such as `@app.post`.
 _FILE_NAME = re.compile(
-    r"\..+|.+\.(?:cfg|css|go|html|ini|js|jsonc?|lock|mdc?|mjs|mod|py|rs|sh|toml|tsx?|txt|xml|ya?ml)"
+    r"""\..+ | .+\.(?:
+        adoc|csv|html?|ipynb|log|md[cx]?|pdf|png|jpe?g|rst|svg|tex|tsv|txt
+        |cfg|conf|env|example|gradle|graphql|hcl|ini|json[5cl]?|lock|mod|nix|plist|prisma
+        |properties|proto|sql|tf|toml|xml|ya?ml
+        |[ch]|[ch]pp|cc|[cm]?[jt]sx?|clj|cs|csproj|dart|exs?|go|hs|java|kts?|lua|mk|php|pl|ps1
+        |pyi?|r|rb|rs|s?css|scala|sh|svelte|swift|vue|zig
+    )""",
+    re.IGNORECASE | re.VERBOSE,
 )
 
 
@@ -177,12 +184,17 @@ class Translator:
         imported = in_words = match["path"]
         is_bare = match[0] == f"@{imported}" and "/" not in imported
         may_be_code = is_bare and not _FILE_NAME.fullmatch(imported)
-        if self.move and (target := self.move.home.target_of(imported)):
+        if self.move and (target := self.move.home.target_of_import(imported)):
             imported, in_words, may_be_code = self.move.relative(target), target, False
         insert = self._insert("file", imported, match)
         if insert and (insert.replacement == match[0] or not may_be_code):
             return insert
-        self._report_words(match)
+        if insert:
+            message = f"`{match[0]}` is taken to be text, and not a file"
+            hint = f"if it is a file, write `@./{imported}`"
+            self._warn(match, message, hint, Topic("not a file"))
+        else:
+            self._report_words(match)
         return Edit(*match.span(), f"`{match[0] if may_be_code else in_words}`")
 
     def _insert(self, name: InsertName, content: str, match: Match) -> Edit | None:

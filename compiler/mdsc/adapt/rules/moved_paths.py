@@ -21,17 +21,25 @@ class Home(Struct, frozen=True):
     folder: str
     repository: Repository
 
-    def target_of(self, name: str) -> str | None:
-        """The path from the root, if this relative path starts at the rule's folder.
+    def target_of_link(self, name: str) -> str | None:
+        """The path from the root, if this link starts at the rule's folder.
 
-        People also write paths from the root, and words that only look like a path. So unless it
+        People also write links from the root, and words that only look like a path. So unless it
         leads upwards, the file has to be there.
         """
-        path = posixpath.normpath(posixpath.join(self.folder, name))
-        if not name or not (path == "." or is_safe_path(path)):
-            return None
+        path = _from_root(self.folder, name)
         leads_up = name.partition("/")[0] == ".."
-        return path if leads_up or self.repository.has_in_every_clone(path) else None
+        return path if path and (leads_up or self.repository.will_commit(path)) else None
+
+    def target_of_import(self, name: str) -> str | None:
+        """The path from the root, or None if this may be no file, as in `@types/chart.js`."""
+        from_home = _from_root(self.folder, name)
+        if name.startswith(("./", "../")):
+            return from_home
+        for path in (from_home, _from_root("", name)):
+            if path and self.repository.will_commit(path):
+                return path
+        return from_home if name.endswith(".md") else None  # Personal notes are often ignored.
 
 
 class Move(Struct, frozen=True):
@@ -46,7 +54,7 @@ class Move(Struct, frozen=True):
     def link_edits(self, output: Output, placement: Placement) -> Iterator[Edit]:
         """A link to another output is left to `moved_links`."""
         for link in output.links:
-            target = self.home.target_of(link.name)
+            target = self.home.target_of_link(link.name)
             if target is None or link.target in placement.real_paths:
                 continue
             name = self.relative(target)
@@ -77,3 +85,10 @@ def move_to(path: str, home: Home | None) -> Move | None:
     """None if a file at this path is in the rule's own folder."""
     folder = parent_of(path)
     return Move(home, folder) if home and home.folder != folder else None
+
+
+def _from_root(folder: str, name: str) -> str | None:
+    """None if the path is not in the repository."""
+    path = posixpath.normpath(posixpath.join(folder, name))
+    is_inside = path == "." or is_safe_path(path)
+    return path if name and is_inside and not name.startswith("~") else None
