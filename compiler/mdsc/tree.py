@@ -190,6 +190,10 @@ class Tree:
                 return {}
             raise
 
+    def survey(self, folder: str) -> dict[str, FileType]:
+        """A listing in which any name may matter to the build, be it a source or not."""
+        return self.listing(folder)
+
     def walk(self, folder: str, depth: int | None = None) -> list[str]:
         """Sorted names of all files at most `depth` levels below a folder, which may be absent.
 

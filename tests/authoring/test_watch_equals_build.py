@@ -367,3 +367,18 @@ def test_each_edit_of_plain_sources(tmp_path):
         ("write", "mdsc.yaml", config.replace("for: claude", "for: copilot")),
     ]
     follow(tmp_path.resolve(), project, [([edit], True) for edit in edits])
+
+
+def test_files_that_come_and_go_where_a_moved_rule_links(folder):
+    config = "out: .\nhosts: [codex]\noutputs: [{from: r.md, kind: rule, file: api/CLAUDE.md}]"
+    files = {"r.md": "[a](logs/) [b](x.txt)\n", ".gitignore": "*.log\n", "api/logs/a.log": ""}
+    session = Session(project_request(folder.write({"mdsc.yaml": config, **files}).path))
+    session.start()
+    for name, text, expected in [
+        ("api/logs/kept", "", "[a](api/logs/) [b](x.txt)"),
+        ("api/x.txt", "", "[a](api/logs/) [b](api/x.txt)"),
+        ("api/logs/kept", None, "[a](logs/) [b](api/x.txt)"),
+        (".gitignore", "*.txt\n", "[a](api/logs/) [b](x.txt)"),
+    ]:
+        session.update({str(folder.write({name: text}) / name)})
+        assert expected in folder.read("AGENTS.md")

@@ -65,7 +65,7 @@ class Repository:
         if self._is_another_repository(path):
             return False
         # Git keeps a folder only for the sake of a file in it.
-        below = self._listing(path).items()
+        below = self._tree.survey(path).items()
         return any(self._is_kept_by_git(f"{path}/{name}", kind) for name, kind in below)
 
     def _is_another_repository(self, folder: str) -> bool:

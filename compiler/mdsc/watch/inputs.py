@@ -18,6 +18,7 @@ class RecordingTree(EditedTree):
         # What each walk found last, by its folder and by how deep it went.
         self.walks: dict[tuple[str, int | None], list[str]] = {}
         self.listed: set[str] = set()  # what the walks found
+        self.surveyed: set[str] = set()  # the folders in which any name may matter
         self._globbed: dict[str, dict[str, FileType]] = {}  # the folders that globs looked in
         self._folder_stamps: dict[str, Stamp] = {}  # the state of each of those at the time
 
@@ -51,6 +52,10 @@ class RecordingTree(EditedTree):
         listing = super().listing(folder)
         self._globbed[folder] = dict(listing)
         return listing
+
+    def survey(self, folder: str) -> dict[str, FileType]:
+        self.surveyed.add(folder)
+        return super().survey(folder)
 
     def came_or_went(self, names: set[str]) -> set[str]:
         """Those of some changed names that may alter what a glob finds."""

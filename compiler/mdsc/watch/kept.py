@@ -52,7 +52,8 @@ class KeptBuild:
         candidates = tree.came_or_went(names)
         # A file that comes to a library, or goes from one, is an edit of its copy.
         in_library = any(library_holding(name, tree) for name in candidates)
-        if candidates and (moved or in_library or self._finds_other_sources()):
+        is_surveyed = any(posixpath.dirname(name) in tree.surveyed for name in candidates)
+        if candidates and (moved or in_library or is_surveyed or self._finds_other_sources()):
             changed |= candidates
             moved = True
         return changed, moved
