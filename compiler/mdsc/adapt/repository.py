@@ -56,8 +56,6 @@ class Repository:
 
     def _is_kept_by_git(self, path: str, file_type: FileType) -> bool:
         is_folder = file_type is FileType.FOLDER
-        if ".git" in path.split("/"):
-            return False
         if self._ignores.covers_route(path, is_folder=is_folder, start=""):
             return False
         if not is_folder:
