@@ -61,9 +61,9 @@ class _Lines:
 class Ignores:
     """The ignore files of one tree, each read when it is first needed."""
 
-    def __init__(self, tree: Tree, has_ignore_file: Callable[[str], bool]) -> None:
+    def __init__(self, tree: Tree, has_ignore_file: Callable[[str], bool] | None = None) -> None:
         self._tree = tree
-        self._has_ignore_file = has_ignore_file
+        self._has_ignore_file = has_ignore_file or self._ignore_file_exists
         self._by_folder: dict[str, list[tuple[str, list[_Lines]]]] = {}
 
     def covers(self, name: str, *, is_folder: bool, litter: bool = False) -> bool:
@@ -84,6 +84,9 @@ class Ignores:
         if any(self.covers(folder, is_folder=True) for folder in folders):
             return True
         return self.covers(name, is_folder=is_folder)
+
+    def _ignore_file_exists(self, folder: str) -> bool:
+        return self._tree.exists(posixpath.join(folder, IGNORE_FILE))
 
     def _files_for(self, folder: str) -> list[tuple[str, list[_Lines]]]:
         """The ignore files that apply in a folder, each with its own folder, the nearest first."""

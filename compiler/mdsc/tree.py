@@ -167,6 +167,13 @@ class Tree:
     def exists(self, name: str) -> bool:
         return os.path.lexists(self._prefix + name)
 
+    def is_submodule(self, folder: str) -> bool:
+        """Any repository below the root counts, since a clone of the project lacks its files."""
+        return self.exists(f"{folder}/.git")
+
+    def is_in_submodule(self, name: str) -> bool:
+        return any(self.is_submodule(folder) for folder in folders_of(name))
+
     def is_executable(self, name: str) -> bool:
         """Windows asks git. A file that git does not track is one there if it starts with `#!`."""
         if not os_path.IS_WINDOWS:

@@ -7,7 +7,7 @@ from mdsc.config.loaded import LoadedConfig
 
 def conditions_of(config: LoadedConfig, written: Collection[str]) -> list[str]:
     """A sentence for each condition on the files just written, if hosts are started in `out`."""
-    is_workspace = config.out == config.tree.root or (config.out / ".git").exists()
+    is_workspace = config.builds_into_root or (config.out / ".git").exists()
     if config.request.for_user or not is_workspace:
         return []
     sentences = []

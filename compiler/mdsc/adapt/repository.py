@@ -6,9 +6,9 @@ from functools import cache, cached_property
 from mdsc.adapt.out_folder import OutFolder
 from mdsc.adapt.placement import Placement
 from mdsc.config.hosts import BUILT_IN, load_host
-from mdsc.ignores import IGNORE_FILE, Ignores
+from mdsc.ignores import Ignores
 from mdsc.plan.plan import Plan
-from mdsc.tree import FileType, all_folders_of, folders_of, parent_of
+from mdsc.tree import FileType, all_folders_of, parent_of
 
 
 class Repository:
@@ -19,7 +19,7 @@ class Repository:
     ) -> None:
         self._tree = plan.config.tree
         self._listing = cache(self._tree.listing)
-        self._ignores = Ignores(self._tree, self._has_ignore_file)
+        self._ignores = Ignores(self._tree)
         self._out = OutFolder(plan.config)
         self._hosts = [placement.host for placement in placements]
         files = set(host_files)
@@ -47,7 +47,7 @@ class Repository:
             return True
         try:
             path = self._tree.resolve(path)
-            if any(self._is_another_repository(folder) for folder in folders_of(path)):
+            if self._tree.is_in_submodule(path):
                 return False
             file_type = self._listing(parent_of(path)).get(posixpath.basename(path))
             return file_type is not None and self._is_kept_by_git(path, file_type)
@@ -60,17 +60,11 @@ class Repository:
             return False
         if not is_folder:
             return not self._out.is_only_built(path, kept_hosts=set())
-        if self._is_another_repository(path):
+        if self._tree.is_submodule(path):
             return False
         # Git keeps a folder only for the sake of a file in it.
         below = self._tree.survey(path).items()
         return any(self._is_kept_by_git(f"{path}/{name}", kind) for name, kind in below)
-
-    def _is_another_repository(self, folder: str) -> bool:
-        return self._tree.exists(f"{folder}/.git")
-
-    def _has_ignore_file(self, folder: str) -> bool:
-        return self._tree.exists(posixpath.join(folder, IGNORE_FILE))
 
     @cached_property
     def _settings(self) -> set[str]:

@@ -72,7 +72,7 @@ def check_links(
 def _repository(
     plan: Plan, adapted: Adapted, contents: ContentsByPath, cache: Cache
 ) -> Repository | None:
-    if plan.config.out != plan.config.tree.root:
+    if not plan.config.builds_into_root:
         return None
     from mdsc.adapt.placement import placements_of_all_hosts
     from mdsc.adapt.repository import Repository

@@ -58,6 +58,10 @@ class LoadedConfig(Struct, frozen=True, eq=False):
         return self.request.out or self.declared_out
 
     @property
+    def builds_into_root(self) -> bool:
+        return self.out == self.tree.root
+
+    @property
     def default_hosts(self) -> list[str]:
         return listed(self.spec.hosts)
 

@@ -43,9 +43,10 @@ def adapt_rules(
 
     paths = {part.path for part in planned}
     paths.update(path for one in readers for path in (one.joined_file, one.stub) if path)
-    instruction_files, plan, repository = frozenset(paths), placement.plan, None
-    if plan.config.out == plan.config.tree.root:
-        repository = cache.call(Repository, plan, placements, instruction_files)
+    instruction_files = frozenset(paths)
+    repository = None
+    if placement.plan.config.builds_into_root:
+        repository = cache.call(Repository, placement.plan, placements, instruction_files)
 
     results = cache.map(adapt_rule, rules, reader, readers, repository)
     by_path: dict[str, dict[str, JoinedRule]] = defaultdict(dict)

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from mdsc import git
 from mdsc.diagnostics import Diagnostic, MdsError
-from mdsc.ignores import IGNORE_FILE, Ignores
+from mdsc.ignores import Ignores
 from mdsc.tools.importer.found import Audience, Prompt, Survey
 from mdsc.tools.importer.places import (
     Place,
@@ -51,7 +51,7 @@ def survey_repository(tree: Tree) -> Survey:
 
 
 def ignored_by_project(tree: Tree, paths: Iterable[str]) -> set[str]:
-    ignores = Ignores(tree, lambda folder: tree.exists(posixpath.join(folder, IGNORE_FILE)))
+    ignores = Ignores(tree)
     return {path for path in paths if ignores.covers_route(path, is_folder=False, start="")}
 
 
@@ -67,10 +67,6 @@ def ignored_by_git(tree: Tree, paths: Iterable[str]) -> set[str]:
         raise MdsError(Diagnostic("git", f"git says: {error}", hint=hint)) from None
     ignored = {os.fsdecode(name).rstrip("/") for name in listing.split(b"\0")}
     return {path for path in paths if not ignored.isdisjoint([path, *folders_of(path)])}
-
-
-def _is_in_submodule(tree: Tree, path: str) -> bool:
-    return any(tree.exists(f"{folder}/.git") for folder in folders_of(path))
 
 
 def _shared_with_others(search: Search, prompts: list[Prompt]) -> list[Prompt]:
@@ -102,7 +98,7 @@ def _through_links(tree: Tree, prompts: list[Prompt]) -> list[Prompt]:
     by_real_file: dict[str, list[Prompt]] = defaultdict(list)
     for prompt in prompts:
         is_real = all(tree.resolve(path) == path for path in prompt.files)
-        is_real &= not _is_in_submodule(tree, prompt.files[0])
+        is_real &= not tree.is_in_submodule(prompt.files[0])
         by_real_file[tree.resolve(prompt.files[0])].append(replace(prompt, is_copied=is_real))
     result = []
     for same in by_real_file.values():
@@ -135,7 +131,7 @@ def _nested_files(search: Search) -> Iterator[str]:
     skills = {posixpath.dirname(path) for path in found if is_skill_file(path)}
     for path in found:
         folder = posixpath.dirname(path)
-        is_ours = skills.isdisjoint(folders_of(path)) and not _is_in_submodule(search.tree, path)
+        is_ours = skills.isdisjoint(folders_of(path)) and not search.tree.is_in_submodule(path)
         if folder and is_ours and search.tree.resolve(folder) == folder:
             yield path
 
