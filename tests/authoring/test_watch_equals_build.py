@@ -230,6 +230,37 @@ def test_a_save_by_rename_renders_only_what_it_reaches(folder):
     }
 
 
+def test_a_save_lists_no_folder_and_a_new_source_does(folder, monkeypatch):
+    session = Session(project_request(folder.write(PROJECT).path))
+    session.start()
+    listed, scandir = [], os.scandir
+    monkeypatch.setattr(os, "scandir", lambda path: listed.append(path) or scandir(path))
+
+    def save(name):
+        folder.write({"ops/.tmp": "New\n"})
+        (folder / "ops/.tmp").rename(folder / name)
+        return sorted(session.update({str(folder / "ops/.tmp"), str(folder / name)}).written)
+
+    assert save("ops/open.mds") == ["github/open.md", "jira/open.md"]
+    assert listed == []
+    assert save("ops/new.mds") == ["agents/b.md", "github/new.md", "jira/new.md"]
+    assert str(folder / "ops") in listed
+
+
+def test_a_define_is_unused_only_while_none_of_many_sources_calls_it(folder):
+    files = {f"pages/{number:03}.mds": "Text.\n" for number in range(130)}
+    files["mdsc.yaml"] = "outputs: [{from: pages/*.mds, to: '{name}.md'}]"
+    files["_lib.mds"] = "@define a():\nA\n@end\n@define b():\nB\n@end\n"
+    files["pages/000.mds"] = '@import "../_lib.mds"\n{{a()}}\n'
+    session = Session(project_request(folder.write(files).path))
+    unused = ["no output uses the define `b`"]
+    assert [problem.message for problem in session.start().diagnostics] == unused
+    for name in ("pages/001.mds", "pages/075.mds", "pages/129.mds"):
+        for text, expected in [('@import "../_lib.mds"\n{{b()}}\n', []), ("Text.\n", unused)]:
+            outcome = session.update({str(folder.write({name: text}) / name)})
+            assert [problem.message for problem in outcome.diagnostics] == expected
+
+
 def test_an_output_folder_that_is_replaced_at_one_stroke(folder):
     session = Session(project_request(folder.write(PROJECT).path))
     session.start()

@@ -4,6 +4,7 @@ import os
 import posixpath
 from collections.abc import Iterator, Mapping
 
+from mdsc import os_path
 from mdsc.tree import EditedTree, FileType, folders_of
 from mdsc.watch.events import Stamp, stamp
 
@@ -60,7 +61,7 @@ class RecordingTree(EditedTree):
     def came_or_went(self, names: set[str]) -> set[str]:
         """Those of some changed names that may alter what a glob finds."""
         result = names & self._globbed.keys()
-        folders = {posixpath.dirname(name) for name in names} & self._globbed.keys()
+        folders = {posixpath.dirname(name) for name in names if self._may_alter_listing(name)}
         now = {folder: EditedTree.listing(self, folder) for folder in folders}
         for name in names:
             folder, last = posixpath.split(name)
@@ -72,6 +73,16 @@ class RecordingTree(EditedTree):
                 else:
                     del self._globbed[folder][last]
         return result
+
+    def _may_alter_listing(self, name: str) -> bool:
+        """A save is no reason to list a folder again, which may hold thousands of sources."""
+        folder, last = posixpath.split(name)
+        if folder not in self._globbed:
+            return False
+        if last not in self._globbed[folder]:  # An editor's temporary file has gone again by now.
+            return EditedTree.exists(self, name)
+        is_file = self.is_file(name) and not os_path.islink(self.path(name))
+        return not (is_file and self._globbed[folder][last] is FileType.FILE)
 
     def _seek(self, name: str) -> None:
         if name not in self.sought:

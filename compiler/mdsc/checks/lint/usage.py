@@ -21,8 +21,10 @@ from mdsc.language.statements import Block
 from mdsc.plan.plan import Plan
 from mdsc.render.render import Rendered
 
+_BATCH = 50
 
-class NameUse(Struct, frozen=True):
+
+class NameUse(Struct, frozen=True, eq=False):
     """What some sources declare, what they name, and the lints that each is enough to tell."""
 
     declared: set[Define | Binding] = set()
@@ -53,6 +55,12 @@ def survey_project(rendered: Rendered, cache: Cache) -> ProjectUsage:
         cache.call(_usage_in_conditions, plan.config),
         *cache.map(_usage_in, modules, plan.config, variables),
     ]
+    # After a save, only the batch that holds the saved module has to be added up again.
+    batches = [parts[start : start + _BATCH] for start in range(0, len(parts), _BATCH)]
+    return ProjectUsage(rendered, _total_of(cache.map(_total_of, batches)))
+
+
+def _total_of(parts: list[NameUse]) -> NameUse:
     total = NameUse()
     for part in parts:
         total.declared.update(part.declared)
@@ -60,7 +68,7 @@ def survey_project(rendered: Rendered, cache: Cache) -> ProjectUsage:
         total.members.update(part.members)
         total.analyses.extend(part.analyses)
         total.diagnostics.extend(part.diagnostics)
-    return ProjectUsage(rendered, total)
+    return total
 
 
 def _with_imports(roots: Iterable[Module]) -> list[Module]:
