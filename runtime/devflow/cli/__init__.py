@@ -1,5 +1,6 @@
 """The `devflow` command. The workflow's subcommands come from its table."""
 
+import gc
 import importlib
 import os
 import sys
@@ -35,8 +36,13 @@ class _Devflow(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
-        with _reporting_failures():
-            return super().invoke(ctx)
+        # Most commands are short, and keep all that they load, so collecting is time lost.
+        gc.disable()
+        try:
+            with _reporting_failures():
+                return super().invoke(ctx)
+        finally:
+            gc.freeze()  # Otherwise Python walks every object once more as it exits.
 
 
 @contextmanager

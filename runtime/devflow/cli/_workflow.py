@@ -1,6 +1,5 @@
 """The workflow's command table as click commands."""
 
-import gc
 import sys
 from pathlib import Path
 from typing import Any
@@ -33,9 +32,7 @@ def _parameter(parameter: Parameter) -> click.Parameter:
 
 def _command(command: Command) -> click.Command:
     def run(json: bool, **arguments: Any) -> None:
-        gc.disable()  # The process is short, and collecting would only walk the journal's records.
         result = execute(command, Path(), arguments)
-        gc.freeze()
         _print(result, as_json=json)
         sys.exit(result.status)
 

@@ -1,5 +1,6 @@
 """`devflow auto`: carries a change on, with a new host process for each step."""
 
+import gc
 import signal
 import sys
 from pathlib import Path
@@ -51,6 +52,7 @@ def command(
     from devflow.workflow.refusals import BadUsage
     from mdsc.diagnostics import count
 
+    gc.enable()  # The loop may go on for hours.
     project = Project.find(Path())
     try:
         host_name, chosen = settings.read_host(project, host)

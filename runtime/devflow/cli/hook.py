@@ -1,6 +1,5 @@
 """`devflow hook`: answers one of a host's hook events."""
 
-import gc
 import sys
 
 import click
@@ -23,7 +22,6 @@ def command(event: str, host: str) -> None:
     if event not in HANDLERS:
         click.echo(f"devflow hook: no event {event!r}; there are {', '.join(HANDLERS)}", err=True)
         return
-    gc.disable()  # The process is short, so collecting is time lost.
     try:
         payload = sys.stdin.buffer.read().decode("utf-8-sig", errors="replace")
         call = read_call(payload)._replace(host=host)
@@ -31,4 +29,3 @@ def command(event: str, host: str) -> None:
         click.echo(write_reply(reply, event, host), nl=False)
     except Exception as error:
         click.echo(f"devflow hook {event}: {error!r}", err=True)
-    gc.freeze()  # Otherwise Python walks every object once more as it exits.

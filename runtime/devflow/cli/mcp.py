@@ -1,5 +1,7 @@
 """`devflow mcp`: the workflow's commands as MCP tools."""
 
+import gc
+
 import click
 
 from devflow.install.server import sdk_problems
@@ -13,4 +15,5 @@ def command() -> None:
         raise MdsError(*problems)
     from devflow.workflow.server import serve
 
+    gc.enable()  # A server lives as long as its host.
     serve()

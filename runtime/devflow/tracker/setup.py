@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from devflow import files, home, kit, repository
-from devflow.tracker import selection, state
+from devflow.tracker import state
 
 MOST_ATTEMPTS = 5
 _MOST_COUNTER_DIGITS = 6  # Python refuses to convert a very long number
@@ -40,6 +40,8 @@ def _directive(cwd: Path, source: str, host: str) -> str | None:
     root = repository.project_root(cwd)
     if root is None or state.claim_is_live():
         return None
+    from devflow.tracker import selection  # Few sessions get this far, and it is slow to load.
+
     provider = selection.chosen()
     if provider is None or not provider.has_conventions:
         return None
