@@ -51,6 +51,13 @@ def render_pieces(
     return []
 
 
+def render_statement(module: Module, evaluator: Evaluator, index: int) -> str:
+    """The text of one statement of a module's body, which no other statement can change."""
+    statement = [module.body[index]]
+    text = evaluator.join(_checked(module, evaluator, evaluator.render_each, statement, module, []))
+    return evaluator.apply(str.replace, text, "\r", "") if "\r" in text else text
+
+
 def render_header(module: Module, evaluator: Evaluator) -> str:
     """The front matter that goes before a module's text, with its `---` lines."""
     if len(module.extends_chain) > 1:

@@ -7,9 +7,9 @@ whose strings carry their origins through the same nodes.
 from __future__ import annotations
 
 import json
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
 from os.path import commonprefix
@@ -23,7 +23,7 @@ from mdsc.language.expressions import Call, Literal, QualifiedCall, Slots
 from mdsc.language.modules import BoundDefine, Module
 from mdsc.language.namespaces import Dispatcher
 from mdsc.language.nodes import Node
-from mdsc.language.rendering import MessageEvaluator
+from mdsc.language.rendering import MessageEvaluator, render_statement
 from mdsc.language.statements import Statement, Text
 
 
@@ -253,6 +253,32 @@ class Tracer(Evaluator):
         if type(result) is str and isinstance(subject, Traced) and subject:
             return subject.rewritten(result)
         return result
+
+
+class StatementTraces:
+    """Traces only the statements that are asked about. Most diagnostics need one of many."""
+
+    def __init__(self, module: Module, tracer: Tracer, pieces: Sequence[str]) -> None:
+        """`pieces` are an output's front matter, and then what `render_pieces` gave."""
+        self._module = module
+        self._tracer = tracer
+        self._traced: dict[int, str] = {}
+        # Each statement's text starts at the offset with its index, and ends at the next one.
+        self._offsets = list(accumulate(map(len, pieces)))
+
+    def cut(self, start: int, end: int) -> Traced | None:
+        """A range of the output, with its origins; None unless statements made all of it."""
+        offsets = self._offsets
+        if not offsets[0] <= start < end < offsets[-1]:  # The last line feed may have been added.
+            return None
+        first = bisect_right(offsets, start) - 1
+        texts = [self._statement(index) for index in range(first, bisect_left(offsets, end))]
+        return Traced.concatenate(texts).cut(start - offsets[first], end - offsets[first])
+
+    def _statement(self, index: int) -> str:
+        if index not in self._traced:
+            self._traced[index] = render_statement(self._module, self._tracer, index)
+        return self._traced[index]
 
 
 class _MessageTracer(MessageEvaluator, Tracer):

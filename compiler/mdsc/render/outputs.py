@@ -21,7 +21,7 @@ from mdsc.render.links import RelativeLink, is_real, relative_links
 from mdsc.render.renumber import renumber
 
 if TYPE_CHECKING:
-    from mdsc.language.trace import Traced
+    from mdsc.language.trace import StatementTraces, Traced
 
 Value = TypeVar("Value")
 Arguments = TypeVarTuple("Arguments")
@@ -147,6 +147,25 @@ class Output(Struct, frozen=True, eq=False, dict=True):
             return Traced.concatenate([Traced.of(header, [(len(header), origin)]), body])
         return Traced.concatenate([trace_header(module, header), body])
 
+    def trace_of(self, start: int, end: int) -> Traced:
+        """The same as `trace.cut`, for a caller that asks about a few places."""
+        traces = self._statement_traces
+        part = traces.cut(start, end) if traces else None
+        return part or self.trace.cut(start, min(end, len(self.trace)))
+
+    @cached_property
+    def _statement_traces(self) -> StatementTraces | None:
+        """None unless its text is kept in pieces, one for each statement of its module."""
+        from mdsc.language.trace import StatementTraces, Tracer
+
+        spec, pieces = self.entry.rule.spec, self.made_text
+        is_one_piece = spec.define or spec.renumber or self.messages is not None
+        if type(self) is not Output or not isinstance(pieces, tuple) or is_one_piece:
+            return None
+        assert self.module
+        tracer = Tracer(self.variants[0].variables, self.dispatcher)
+        return StatementTraces(self.module, tracer, pieces)
+
     def error_at(
         self, start: int, end: int, code: str, message: str, hint: str | None = None
     ) -> Diagnostic:
@@ -160,7 +179,8 @@ class Output(Struct, frozen=True, eq=False, dict=True):
             return Location(self.entry.source), ()
         if self.module and self.is_plain and self.neutral is self:
             return self.module.extends_chain[-1].source.locate(start, end - start), ()
-        origin = self.trace.origin_at(start)
+        first = min(start, len(self.text) - 1)
+        origin = self.trace_of(first, first + 1).origin_at(0)
         return origin.locate(end - start), origin.notes()
 
 

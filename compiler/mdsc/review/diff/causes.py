@@ -90,7 +90,7 @@ class Causes:
         """The first range usually answers, which saves tracing the other side."""
         pieces = []
         for output, in_base, start, end in ranges:
-            for text, origin in output.trace.cut(start, min(end, len(output.text))).pieces():
+            for text, origin in output.trace_of(start, end).pieces():
                 piece = _Piece(output, in_base, text, origin)
                 if cause := self._first_edited(_trail(origin), piece):
                     return cause
