@@ -219,3 +219,18 @@ def test_the_file_that_geminis_settings_name_may_be_a_link(folder):
     link(folder, "CONTEXT.md", "CLAUDE.md")
     imported(folder, "--host", "gemini")
     assert "rule-overlap" not in folder.mdsc("check").stderr
+
+
+def test_prompts_in_a_subfolders_own_places_and_in_settings_are_named(folder):
+    files = {
+        "CLAUDE.md": "Be brief.\n",
+        "web/.cursor/rules/r.mdc": "Rule.\n",
+        "apps/api/.claude/skills/s/SKILL.md": prompt("s"),
+        "tests/sample/.claude/skills/s/SKILL.md": prompt("s"),
+        "opencode.json": '{"command": {"go": {"template": "Go."}}, "agent": {}}',
+    }
+    assert not_taken(imported(folder.write(files))).keys() == {
+        "web/.cursor/rules",
+        "apps/api/.claude/skills",
+        "opencode.json (command)",
+    }

@@ -43,6 +43,7 @@ class ReservedText(StrictStruct):
     in_code: bool = True  # The host acts on it in a fence too.
     # A translation rewrites such text by the first of these patterns that matches at its start.
     disarm: dict[Text, str] = {}
+    disarm_in_shell: dict[Text, str] = {}  # these come first in a fence of shell code
     disarms_templates: bool = False  # So is a template's, which is otherwise only reported.
     disarms_code: bool = True  # also in a fence or between backquotes
     only_garbles: bool = False  # It runs nothing, so it is no reason to leave a prompt out.
@@ -170,6 +171,7 @@ class Sources(StrictStruct):
     # These are for `mdsc import`.
     also_in: dict[Text, list[Text]] = {}  # more paths for each kind; for skills, their folder
     unread: list[Text] = []  # files that it only names, as no build writes them
+    unread_keys: dict[Text, list[Text]] = {}  # likewise, by file, the keys that hold prompts
     personal: list[Text] = []  # files that belong to one person, and not to the repository
     limits_servers: dict[Text, list[Text]] = {}  # by file, the dotted keys that restrict a server
 
@@ -205,6 +207,7 @@ class Hooks(Settings, kw_only=True):
     layout: Text = "hooks.json.j2"
     folder: Text  # what `{hooks}` means
     root: str = ""  # what a command puts before a path below `out`
+    project_variables: list[Name] = []  # those in which it gives a hook the project's folder
     second: int = 1  # in the host's unit of time
     events: dict[Event, Text]
     other_failures: Text | None = None  # a second event, for `tool-failed` outside the shell

@@ -27,6 +27,7 @@ tools:
   todo: todowrite
 mcp_tool: "{server}_{tool}"
 sources:
+  unread_keys: {opencode.json: [agent, command, instructions]}
   limits_servers: {opencode.json: [tools, permission]}
   also_in:
     agent: [".opencode/agent/{name}.md"]

@@ -15,6 +15,7 @@ from mdsc.finder import Finder
 from mdsc.result import Build
 from mdsc.tools.importer import trial
 from mdsc.tools.importer.found import Omission, Prompt, Survey
+from mdsc.tools.importer.ignore_file import ignore_file_for
 from mdsc.tools.importer.outputs import Outputs, describe_outputs
 from mdsc.tools.importer.pack import count_certain, survey_pack
 from mdsc.tools.importer.places import all_hosts, repository_hosts
@@ -36,6 +37,7 @@ class Draft(Struct, frozen=True):
     folder: str  # the one new folder: a pack's `out`, or a repository's sources
     text: str
     outputs: Outputs
+    new_files: dict[str, bytes]  # what is written besides the copies and the project file
     build: Build
     obstacles: list[trial.Obstacle]
 
@@ -63,7 +65,8 @@ def draft_project(root: Path, added_hosts: Collection[str], shape: Shape | None)
     while True:
         outputs = describe_outputs(tree, survey, folder)
         text = _text(tree, survey, hosts, folder, outputs)
-        build = trial.try_build(tree, text, outputs.copies)
+        new_files = ignore_file_for(tree, folder, outputs.copies)
+        build = trial.try_build(tree, text, outputs.copies, new_files)
         if failing := trial.failing_prompts(build, outputs):
             survey = _without(survey, failing)
             _require_something(survey)
@@ -82,7 +85,7 @@ def draft_project(root: Path, added_hosts: Collection[str], shape: Shape | None)
         raise MdsError(
             *(Diagnostic("exists", message, Location(path), hint) for path in sorted(blocked))
         )
-    return Draft(survey, other_survey, hosts, folder, text, outputs, build, met)
+    return Draft(survey, other_survey, hosts, folder, text, outputs, new_files, build, met)
 
 
 def write_project(root: Path, draft: Draft) -> None:
@@ -91,6 +94,8 @@ def write_project(root: Path, draft: Draft) -> None:
         for copy, original in draft.outputs.copies.items():
             (root / copy).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(root / original, root / copy)
+        for name, data in draft.new_files.items():
+            (root / name).write_bytes(data)
         with open(root / PROJECT_FILE, "xb") as file:
             file.write(draft.text.encode())
     except BaseException:

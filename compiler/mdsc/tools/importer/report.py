@@ -45,6 +45,7 @@ def in_words(draft: Draft) -> list[str]:
     else:
         copies = count(len(draft.outputs.copies), "file")
         lines.append(f"Wrote {PROJECT_FILE}, and copied {copies} to {draft.folder}/.")
+        lines += [f"Wrote {name}, or git would ignore some of them." for name in draft.new_files]
         lines.append("Next: `mdsc build`, which adopts the originals. After that, edit the copies.")
     return lines
 
@@ -63,7 +64,7 @@ def as_data(draft: Draft) -> dict[str, Any]:
     return {
         "shape": "pack" if draft.survey.is_pack else "repository",
         "hosts": draft.hosts,
-        "created": [PROJECT_FILE, *sorted(draft.outputs.copies)],
+        "created": [PROJECT_FILE, *sorted([*draft.outputs.copies, *draft.new_files])],
         "prompts": prompts,
         "mcp": [server.label for server in draft.survey.servers],
         "hooks": [hook.label for hook in draft.survey.hooks],

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from mdsc import git
+from mdsc import git, globs
 from mdsc.diagnostics import Diagnostic, MdsError
 from mdsc.ignores import Ignores
 from mdsc.tools.importer.found import Audience, Prompt, Survey
@@ -20,7 +20,14 @@ from mdsc.tools.importer.places import (
     repository_places,
     rule_format,
 )
-from mdsc.tools.importer.search import IGNORED, SKILL_FILE, Search, is_readme, is_skill_file
+from mdsc.tools.importer.search import (
+    IGNORED,
+    SKILL_FILE,
+    Search,
+    is_in_use,
+    is_readme,
+    is_skill_file,
+)
 from mdsc.tree import Tree, folders_of
 
 
@@ -35,6 +42,7 @@ def survey_repository(tree: Tree) -> Survey:
     for host in repository_hosts():
         for path in filter(tree.exists, host.spec.sources.personal):
             search.omit(path, "personal")
+    _omit_subprojects(search)
 
     in_folders = [prompt for prompt in found if not prompt.is_instruction_file]
     files = [prompt for prompt in found if prompt.is_instruction_file]
@@ -48,6 +56,16 @@ def survey_repository(tree: Tree) -> Survey:
     prompts = _through_links(tree, in_folders) + _with_readers(search, files)
     in_order = [host.id for host in repository_hosts() if host.id in hosts]
     return Survey(prompts, in_order, search.omissions, is_pack=False)
+
+
+def _omit_subprojects(search: Search) -> None:
+    """A folder such as `web/.cursor/rules` serves only those who work in `web`."""
+    folders = sorted({place.folder for place in repository_places()})
+    pattern = f"*/**/{globs.any_of(map(globs.escape, folders))}"
+    for path in search.finder.folders(pattern).names:
+        top = next(path.removesuffix(f"/{one}") for one in folders if path.endswith(f"/{one}"))
+        if is_in_use(f"{top}/") and not search.tree.is_in_submodule(path):
+            search.omit(path, "a subfolder's own, for `mdsc import` in that folder")
 
 
 def ignored_by_project(tree: Tree, paths: Iterable[str]) -> set[str]:

@@ -122,8 +122,12 @@ class Search:
 
     def in_use(self, pattern: str) -> list[str]:
         """The files that a glob finds, but for those in folders that are not in use."""
-        found = self.finder.files(pattern).names
-        return [path for path in found if _NOT_IN_USE.isdisjoint(path.split("/")[:-1])]
+        return list(filter(is_in_use, self.finder.files(pattern).names))
+
+
+def is_in_use(path: str) -> bool:
+    """Whether none of the folders that lead to it is for tests, examples or others' code."""
+    return _NOT_IN_USE.isdisjoint(path.split("/")[:-1])
 
 
 def is_skill_file(path: str) -> bool:

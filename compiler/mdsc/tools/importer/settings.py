@@ -40,7 +40,7 @@ def with_settings(tree: Tree, survey: Survey) -> Survey:
                 if found.name and first.keys | {"hosts": {}} == found.keys | {"hosts": {}}:
                     first.keys["hosts"] |= found.keys["hosts"]
                 hosts.append(host.id)
-    for path in _unread_paths(tree):
+    for path in [*_unread_paths(tree), *_unread_keys(search)]:
         search.omit(path, "no build writes it, so it stays where it is")
     return replace(
         survey,
@@ -63,6 +63,14 @@ def _unread_paths(tree: Tree) -> list[str]:
     for folder in sorted(folders):
         unread += sorted({f"{folder}/{name}" for name in tree.listing(folder)} - known)
     return unread
+
+
+def _unread_keys(search: Search) -> Iterator[str]:
+    """Prompts that stand in a host's settings, and not in files of their own."""
+    for host in repository_hosts():
+        for path, keys in host.spec.sources.unread_keys.items():
+            data = _data_of(search, path)
+            yield from (f"{path} ({key})" for key in keys if data.get(key))
 
 
 def _data_of(search: Search, path: str) -> dict[str, Any]:

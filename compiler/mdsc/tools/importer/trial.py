@@ -13,7 +13,7 @@ from mdsc.result import Build
 from mdsc.tools.importer.found import Omission, Prompt
 from mdsc.tools.importer.outputs import Outputs
 from mdsc.tools.importer.places import files_in_settings, rule_format
-from mdsc.tree import PROJECT_FILE, FileType, Tree, folders_of
+from mdsc.tree import PROJECT_FILE, EditedTree, FileType, Tree, folders_of
 
 
 class Obstacle(NamedTuple):
@@ -24,11 +24,11 @@ class Obstacle(NamedTuple):
     path: str
 
 
-class _TreeWithCopies(Tree):
+class _TreeWithCopies(EditedTree):
     """A folder as it will be once the copies are made."""
 
-    def __init__(self, root: os.PathLike[str], copies: dict[str, str]) -> None:
-        super().__init__(root)
+    def __init__(self, tree: Tree, copies: dict[str, str], new_files: dict[str, bytes]) -> None:
+        super().__init__(tree.root, {tree.path(name): data for name, data in new_files.items()})
         self._copies = copies
         self._folders: dict[str, dict[str, FileType]] = defaultdict(dict)
         for copy in copies:
@@ -54,9 +54,10 @@ class _TreeWithCopies(Tree):
         return super().listing(folder) | self._folders.get(folder, {})
 
 
-def try_build(tree: Tree, text: str, copies: dict[str, str]) -> Build:
+def try_build(tree: Tree, text: str, copies: dict[str, str], new_files: dict[str, bytes]) -> Build:
     draft = Source(PROJECT_FILE, text)
-    return pipeline.build(BuildRequest(_TreeWithCopies(tree.root, copies), project_text=draft))
+    afterwards = _TreeWithCopies(tree, copies, new_files)
+    return pipeline.build(BuildRequest(afterwards, project_text=draft))
 
 
 def failing_prompts(build: Build, outputs: Outputs) -> dict[Prompt, Omission]:
