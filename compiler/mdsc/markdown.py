@@ -105,10 +105,20 @@ class Code:
         return is_in_span or self.is_fenced(offset)
 
     def is_fenced(self, offset: int) -> bool:
+        return self._fence_at(offset) is not None
+
+    def language_at(self, offset: int) -> str:
+        """That of the fence around a place, in lower case; or else the empty string."""
+        fence = self._fence_at(offset)
+        return fence.info.partition(" ")[0].lower() if fence else ""
+
+    def _fence_at(self, offset: int) -> Fence | None:
         if offset < self._first_marked_line:
-            return False
+            return None
         index = bisect_right(self._fences, offset, key=lambda fence: fence.start)
-        return index > 0 and offset < self._fences[index - 1].end
+        if index > 0 and offset < self._fences[index - 1].end:
+            return self._fences[index - 1]
+        return None
 
     @cached_property
     def _first_marked_line(self) -> int:

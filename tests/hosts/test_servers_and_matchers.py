@@ -141,3 +141,27 @@ def test_claudes_copy_of_a_hook_is_silent_in_the_hosts_that_have_their_own(folde
     assert messages(built) == ""
     assert folder.run(*command).stdout == "ran\n"
     assert folder.run("env", "CURSOR_PROJECT_DIR=/a", *command).stdout == ""
+
+
+@pytest.mark.parametrize("start", ['"$CLAUDE_PROJECT_DIR"', '"${GEMINI_PROJECT_DIR}"'])
+def test_a_hook_finds_the_project_by_another_hosts_variable(folder, start):
+    hooks = json.dumps([{"event": "stop", "run": f"cat {start}/note.txt"}])
+    folder.write({"mdsc.yaml": f"hooks: {hooks}", "note.txt": "Here.", "deep/a": ""})
+    folder.git("init", "-q")
+    (group,) = json.loads(build(folder, "codex").files[".codex/hooks.json"])["hooks"]["Stop"]
+    assert folder.run("sh", "-c", f"cd deep; {group['hooks'][0]['command']}").stdout == "Here."
+
+
+@pytest.mark.parametrize(
+    ("host", "command"),
+    [
+        ("claude", 'sh "$CLAUDE_PROJECT_DIR"/a.sh'),
+        ("cursor", 'sh "$CLAUDE_PROJECT_DIR"/a.sh'),
+        ("codex", 'sh "${CLAUDE_PROJECT_DIR:-.}"/a.sh'),
+        ("codex", '[ -z "$CLAUDE_PROJECT_DIR" ] || sh "$CLAUDE_PROJECT_DIR"/a.sh'),
+    ],
+)
+def test_a_variable_that_is_set_or_provided_for_is_left_alone(folder, host, command):
+    folder.write({"mdsc.yaml": f"hooks: {json.dumps([{'event': 'stop', 'run': command}])}"})
+    (settings,) = build(folder, host).files.values()
+    assert f'"command": {json.dumps(command)}' in settings.decode()

@@ -85,6 +85,14 @@ def test_gemini_agents_and_opencode_skills_are_disarmed_too(folder):
     assert only_prompt(built)[1] == "x! `rm y`\n"
 
 
+def test_shell_code_that_is_disarmed_for_a_gemini_agent_does_what_it_did(folder):
+    script = 'f=a; A=b; set -- c; echo "${f}-x ${f}_x ${A}x ${1}0 ${10}"\n'
+    built = build(plain(folder, "agent", prompt(f"```sh\n{script}```")), "gemini")
+    disarmed = only_prompt(built)[1].split("\n")[1]
+    assert not re.search(r"\$\{\w+\}", disarmed)
+    assert folder.run("sh", "-c", disarmed).stdout == folder.run("sh", "-c", script).stdout
+
+
 def test_text_that_cannot_be_disarmed_keeps_a_prompt_from_that_host(folder):
     acme = "extends: codex\nskill: {hazards: {shell: {match: '%%', effect: runs a command for}}}"
     folder.write({"acme.yaml": acme})

@@ -19,6 +19,8 @@ from mdsc.plan.plugins import plugins_with
 from mdsc.plan.sources import Plugin
 from mdsc.plan.variants import Variants
 
+_PROJECT_FOLDER = "$(git rev-parse --show-toplevel 2>/dev/null || pwd)"
+
 
 def hooks_by_event(
     placement: Placement, plugin: Plugin | None, problems: list[Diagnostic]
@@ -61,9 +63,25 @@ def _command(hook: Declared[Hook], placement: Placement, form: Hooks) -> str:
     host = placement.host
     folder = host.in_command(host.path(form.folder), form.root)
     command = hook.spec.run.replace("{host}", host.id).replace("{hooks}", folder)
+    for name in _variables_to_set(hook.spec.run, placement, form):
+        command = f'export {name}="${{{name}:-{_PROJECT_FOLDER}}}"; {command}'
     if signs := _signs_of_other_readers(hook, placement):
         return f'[ -z "{signs}" ] || exit 0; {command}'
     return command
+
+
+def _variables_to_set(command: str, placement: Placement, form: Hooks) -> Iterator[str]:
+    """Other hosts' variables for the project's folder, which a command takes for granted."""
+    catalog = placement.plan.config.catalog
+    assert catalog
+    forms = filter(None, (host.spec.hooks for host in catalog.hosts.values()))
+    known = {name for other in forms for name in other.project_variables}
+    for name in sorted(known.difference(form.project_variables)):
+        is_used = re.search(rf"\$(?:{name}\b|\{{{name}\}})", command)
+        # A command that tests whether one is set wants to know which host runs it.
+        is_tested = re.search(rf'(?:-[nz]|\[|test) "?\$\{{?{name}\b', command)
+        if is_used and not is_tested:
+            yield name
 
 
 def _signs_of_other_readers(hook: Declared[Hook], placement: Placement) -> str:

@@ -236,6 +236,8 @@ def _check_text_rules(owner: HostSpec | KindFormat, top: ConfigKey) -> Iterator[
             yield from _check_pattern(key / "match", reserved.match, hints)
             for pattern, replacement in reserved.disarm.items():
                 yield from _check_pattern(key / "disarm" / pattern, pattern, replacement)
+            for pattern, replacement in reserved.disarm_in_shell.items():
+                yield from _check_pattern(key / "disarm_in_shell" / pattern, pattern, replacement)
     for id, meaning in owner.meanings.items():
         if meaning:
             template = meaning.text

@@ -15,6 +15,8 @@ from mdsc.config.host_schema import ReservedText
 from mdsc.diagnostics.records import Topic
 from mdsc.literals import required_words
 
+_SHELLS = {"sh", "bash", "zsh", "shell", "console", "shell-session"}
+
 
 class _Placed(Struct, frozen=True):
     """An edit, and where its replacement is in the edited text."""
@@ -73,7 +75,10 @@ class EditedBody:
         place = "its front matter or its output" if prompt.output.is_lenient else "its output"
         hint = f"if it is meant, add `allow: [{name}]` to {place}"
         if reserved.disarms_code or not self._code.holds(match.start()):
-            for pattern, replacement in reserved.disarm.items():
+            ways = list(reserved.disarm.items())
+            if reserved.disarm_in_shell and self._code.language_at(match.start()) in _SHELLS:
+                ways = [*reserved.disarm_in_shell.items(), *ways]
+            for pattern, replacement in ways:
                 found = re.compile(pattern).match(self.text, match.start())
                 if found:
                     new = found.expand(replacement)

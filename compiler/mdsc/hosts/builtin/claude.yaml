@@ -155,6 +155,7 @@ hooks:
   path: .claude/settings.json
   folder: .claude/hooks
   root: '"$CLAUDE_PROJECT_DIR"/'
+  project_variables: [CLAUDE_PROJECT_DIR]
   events:
     session-start: SessionStart
     session-end: SessionEnd

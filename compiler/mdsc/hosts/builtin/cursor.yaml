@@ -79,6 +79,7 @@ hooks:
     mcp: "MCP:.*"}
   also_runs: [.claude/settings.json]
   sign: CURSOR_PROJECT_DIR
+  project_variables: [CURSOR_PROJECT_DIR, CLAUDE_PROJECT_DIR]
 
 mcp:
   path: .cursor/mcp.json

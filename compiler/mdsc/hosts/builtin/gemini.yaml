@@ -46,6 +46,7 @@ agent:
       hint: write `$\1`
       # A shell reads the first form as before, and JavaScript the second.
       disarm: {'\$\{([A-Z_][A-Z\d_]*|\d)\}(?!\w)': '$\1', '\$\{(\w+)\}': '${ \1 }'}
+      disarm_in_shell: {'\$\{([A-Za-z_]\w*|\d)\}(?!\w)': '$\1', '\$\{(\w+)\}': '${\1:-}'}
 
 command:
   path: .gemini/commands/{name}.toml
@@ -106,6 +107,7 @@ hooks:
   path: .gemini/settings.json
   folder: .gemini/hooks
   root: $GEMINI_PROJECT_DIR/ # Gemini CLI puts the path here, with quotes of its own.
+  project_variables: [GEMINI_PROJECT_DIR, CLAUDE_PROJECT_DIR]
   second: 1000
   events:
     session-start: SessionStart
