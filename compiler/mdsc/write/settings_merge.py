@@ -129,6 +129,15 @@ class SharedSettings:
         self._put_in_order(wanted)
         return conflicts
 
+    def hand_back(self, originals: list[Claim]) -> None:
+        """Hooks that stay as people's own lose the test that kept other hosts from running them."""
+        spared = {(claim.keys, claim.sha256) for claim in originals}
+        for keys, item in self._nested_items():
+            for reading in deepcopy(hook_entries.readings(item)):
+                is_still_there = reading in hook_entries.readings(item)
+                if is_still_there and (keys, _digest(reading)) in spared:
+                    hook_entries.replace_in(item, reading, hook_entries.unguarded(reading))
+
     def _put_in_order(self, wanted: list[Setting]) -> None:
         """Some hosts run hooks in turn. Ours swap places with each other, and no others move."""
         for keys in {setting.keys for setting in wanted if setting.is_item}:

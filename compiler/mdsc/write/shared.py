@@ -48,6 +48,7 @@ def merge_settings(shared: SharedPath, planned: PlannedFile | None, selection: S
     if shared.exists:
         claims += file.found_before(wanted)
     conflicts = file.update(wanted)
+    file.hand_back(shared.spared)
     data = file.content(planned.data if planned else b"")
     warnings = file.unreadable_by(planned.json_extras) if planned else []
     return Merged(data, file.is_empty(data), claims, adopted, conflicts, warnings, leftovers)
