@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from import_support import imported, prompt, snapshot
+from import_support import imported, prompt, snapshot, sources
 from review_support import diff
 from support import Folder
 
@@ -144,3 +144,84 @@ def test_a_prompt_can_be_added_beside_namesakes(folder, path):
     folder.write({f"prompts/{path.format('docs')}": prompt("docs")}).mdsc("build")
     names = ["docs", "go-review", "js-review", "plan"]
     assert sorted(folder.files(".gemini")) == [path.format(name) for name in names]
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        "*.csv\n!.claude/**/*.csv\n",
+        "CLAUDE.md\n!/CLAUDE.md\n",
+        "skills/\n!/.claude/skills/\n",
+        ".*\n!/.claude\n!/.gitignore\n!/.agents\n!/.mdsc*\n*.csv\n!.claude/**/*.csv\n",
+    ],
+)
+def test_a_clone_has_the_copies_that_a_rule_would_have_ignored(folder, tmp_path_factory, rules):
+    files = {
+        ".gitignore": f"{rules}!.agents/**\n",
+        "CLAUDE.md": "Be brief.\n",
+        ".claude/skills/tidy/SKILL.md": prompt("tidy"),
+        ".claude/skills/tidy/a [1].csv": "1\n",
+    }
+    folder.write(files).git("init", "-q")
+    assert "prompts/.gitignore" in imported(folder, "--host", "codex")["created"]
+    assert folder.read(".agents/skills/tidy/a [1].csv") == "1\n"
+    folder.commit()
+    clone = Folder(tmp_path_factory.mktemp("clone"))
+    clone.git("clone", "-q", folder.path, ".")
+    assert set(folder.files("prompts")) == set(clone.files("prompts"))
+    clone.mdsc("check")
+
+
+def test_a_users_own_ignore_list_keeps_no_copy_out_of_a_commit(folder):
+    folder.write({"CLAUDE.md": "Be brief.\n"}).git("init", "-q")
+    folder.commit()
+    folder.write({".git/info/exclude": "CLAUDE.md\n"})
+    imported(folder)
+    folder.commit()
+    assert "prompts/CLAUDE.md" in folder.git("ls-files")
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"CLAUDE.md": "@AGENTS.md\n", "AGENTS.md": "Test first.\n"},
+        {"CLAUDE.md": "No line feed ends this."},
+        {"CLAUDE.md": "Blank lines end this.\n\n\n"},
+    ],
+)
+def test_an_instruction_file_becomes_a_template_with_no_change_in_text_or_cost(folder, files):
+    folder.write(files).git("init", "-q")
+    imported(folder, "--host", "copilot")
+    folder.commit()
+    sizes = folder.mdsc("size").stdout
+    (folder / "prompts/CLAUDE.md").rename(folder / "prompts/CLAUDE.mds")
+    folder.mdsc("check")
+    assert "request" not in folder.mdsc("diff").stdout
+    assert folder.mdsc("size").stdout.replace(".mds", ".md").split() == sizes.split()
+    assert "prompts/CLAUDE.mds" in folder.mdsc("why", "CLAUDE.md:1").stdout
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        (".gemini/commands/a.toml", 'description = "Greets"\nprompt = "Say hello."\n'),
+        (".codex/agents/a.toml", 'name = "a"\ndescription = "A"\ndeveloper_instructions = "Go."\n'),
+    ],
+)
+def test_a_toml_source_that_is_only_renamed_does_not_replace_its_original(folder, path, text):
+    (source,) = sources(imported(folder.write({path: text}))).values()
+    (folder / source).rename(folder / source.replace(".toml", ".mds"))
+    assert "this template is TOML" in folder.mdsc("build", status=1).stderr
+    assert folder.read(path) == text
+
+
+@pytest.mark.parametrize("others", [[], [{"type": "command", "command": "say", "async": True}]])
+def test_clean_gives_back_a_hook_that_other_hosts_were_kept_from_running(folder, others):
+    hooks = {"Stop": [{"hooks": [{"type": "command", "command": "make lint"}, *others]}]}
+    settings = json.dumps({"hooks": hooks}) + "\n"
+    imported(folder.write({".claude/settings.json": settings}), "--host", "cursor")
+    edit(folder, "mdsc.yaml", """, when: 'host.id == "claude"'""", "")
+    folder.mdsc("build")
+    assert "CURSOR_PROJECT_DIR" in folder.read(".claude/settings.json")
+    folder.mdsc("clean")
+    assert folder.read(".claude/settings.json") == settings

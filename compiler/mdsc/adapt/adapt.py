@@ -40,9 +40,10 @@ def adapt(rendered: Rendered, cache: Cache) -> Adapted:
     if plan.host is None:
         return Adapted(rendered.outputs, rendered.outputs)
     # A project without hosts should not wait for these to load.
-    from mdsc.adapt.files import adapt_output
+    from mdsc.adapt.files import AdaptedOutput, adapt_output
     from mdsc.adapt.limits import check_chains
     from mdsc.adapt.placement import check_real_paths, place
+    from mdsc.adapt.repository import repository_for
     from mdsc.adapt.settings import make_settings
 
     placement = cache.call(place, plan, plan.host)
@@ -55,16 +56,18 @@ def adapt(rendered: Rendered, cache: Cache) -> Adapted:
     placed = [rendered.outputs[path] for path in placement.real_paths]
     rules = [output for output in placed if output.entry.is_standing]
     others = [output for output in placed if not output.entry.is_standing]
-    results = cache.map(adapt_output, others, placement)
+    results: list[AdaptedOutput] = []
     instruction_files: frozenset[str] = frozenset()
     if rules:
         from mdsc.adapt.rules.adapt import adapt_rules
 
         adapted_rules = adapt_rules(rules, rendered, placement, cache)
-        results = results + adapted_rules.results
+        results = adapted_rules.results
         outputs |= {file.path: file for file in adapted_rules.files}
         problems += adapted_rules.diagnostics
         instruction_files = adapted_rules.instruction_files
+    repository = repository_for(placement, instruction_files, cache)
+    results = cache.map(adapt_output, others, placement, repository) + results
     omitted_prompts = [result.file.neutral for result in results if result.is_omitted]
     omitted = with_their_files(omitted_prompts, placed)
     for result in results:

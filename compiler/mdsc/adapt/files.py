@@ -11,12 +11,14 @@ from mdsc.adapt import body, front_matter
 from mdsc.adapt.host_output import HostOutput
 from mdsc.adapt.left_out import LeftOutPrompt
 from mdsc.adapt.limits import check_limits
+from mdsc.adapt.moved_paths import home_of, move_to
 from mdsc.adapt.placement import Placement
-from mdsc.adapt.plain.dialect import dialect_of, is_read_as_it_is
+from mdsc.adapt.plain.dialect import dialect_of, is_read_as_it_is, refuse_toml_template
 from mdsc.adapt.plain.own_host import pass_through
 from mdsc.adapt.plain.translate import translate
 from mdsc.adapt.plain.written_for import own_host
 from mdsc.adapt.prompt import LeftOut, Prompt
+from mdsc.adapt.repository import Repository
 from mdsc.adapt.templates import template_body
 from mdsc.diagnostics import Diagnostic, MdsError
 from mdsc.diagnostics.records import Topic
@@ -36,7 +38,10 @@ class AdaptedOutput(Struct, frozen=True, gc=False):
     is_joined: bool = False  # It is only a part of the file at its path.
 
 
-def adapt_output(output: Output, placement: Placement) -> AdaptedOutput:
+def adapt_output(
+    output: Output, placement: Placement, repository: Repository | None
+) -> AdaptedOutput:
+    """`repository` is None unless `out` is the project's own folder."""
     file = HostOutput.moved(output, placement.real_paths[output.path])
     if output.failed:
         return AdaptedOutput(file, [], [])
@@ -48,7 +53,7 @@ def adapt_output(output: Output, placement: Placement) -> AdaptedOutput:
     name = placement.names[output.path]
     prompt = Prompt(output, placement.host, kind, kind_format, name, placement.plan.config)
     try:
-        result = _adapt_prompt(prompt, file, placement)
+        result = _adapt_prompt(prompt, file, placement, repository)
     except MdsError as error:
         problems = [*prompt.diagnostics, *error.diagnostics]
         result = AdaptedOutput(replace(file, failed=True), [], problems)
@@ -72,10 +77,14 @@ def _adapt_file(file: HostOutput, output: Output, placement: Placement) -> HostO
     return file.edited(body.apply(output.text, edits))
 
 
-def _adapt_prompt(prompt: Prompt, file: HostOutput, placement: Placement) -> AdaptedOutput:
+def _adapt_prompt(
+    prompt: Prompt, file: HostOutput, placement: Placement, repository: Repository | None
+) -> AdaptedOutput:
     output = prompt.output
     dialect = dialect_of(prompt)
     is_as_it_is = output.is_lenient and is_read_as_it_is(prompt, dialect)
+    if output.is_lenient and not output.is_plain:
+        refuse_toml_template(prompt, dialect)
     if prompt.is_toml:
         try:
             prompt.read_toml(dialect.format.body)
@@ -91,7 +100,10 @@ def _adapt_prompt(prompt: Prompt, file: HostOutput, placement: Placement) -> Ada
 
     link_edits = [] if prompt.is_toml else list(moved_links(output, placement))
     if output.is_lenient:
-        keys, text = translate(prompt, dialect, link_edits, placement)
+        move = move_to(file.path, home_of(output, prompt.config, repository))
+        if move and not prompt.is_toml:
+            link_edits += move.link_edits(output, placement)
+        keys, text = translate(prompt, dialect, link_edits, placement, move)
     else:
         keys = front_matter.translate(prompt, placement)
         text = template_body(prompt, link_edits, placement)

@@ -4,9 +4,10 @@ import posixpath
 from functools import cache, cached_property
 
 from mdsc.adapt.out_folder import OutFolder
-from mdsc.adapt.placement import Placement
+from mdsc.adapt.placement import Placement, placements_of_all_hosts
 from mdsc.config.hosts import BUILT_IN, load_host
 from mdsc.ignores import Ignores
+from mdsc.incremental import Cache
 from mdsc.plan.plan import Plan
 from mdsc.tree import FileType, all_folders_of, parent_of
 
@@ -73,3 +74,13 @@ class Repository:
         parts = [part for host in hosts for part in (host.spec.hooks, host.spec.mcp)]
         files = {part.path for part in parts if part and part.shared}
         return files | all_folders_of(files)
+
+
+def repository_for(
+    placement: Placement, instruction_files: frozenset[str], cache: Cache
+) -> Repository | None:
+    """The one that a host's prompts are adapted to; None unless `out` is the project's folder."""
+    if not placement.plan.config.builds_into_root:
+        return None
+    placements = placements_of_all_hosts(placement, cache)
+    return cache.call(Repository, placement.plan, placements, instruction_files)

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from mdsc.adapt.adapt import Adapted
 from mdsc.checks.contents import Contents, ContentsByPath
 from mdsc.checks.passages import LaidOutPrompt, Passage
+from mdsc.config.kinds import KINDS
 from mdsc.diagnostics import Diagnostic, suggest
 from mdsc.diagnostics.records import Severity, Topic
 from mdsc.incremental import Cache
@@ -141,8 +142,7 @@ def _judge(
         if real in destinations.real or _is_in_repository(real, destinations):
             return None
     shown_target = target
-    if destinations.repository and _is_plain_rule(output):
-        meant = _target_of_rules_link(link, output, destinations)
+    if destinations.repository and (meant := _target_in_repository(link, output, destinations)):
         if _is_in_repository(meant, destinations):
             return None
         if target not in destinations.planned:
@@ -173,12 +173,24 @@ def _is_plain_rule(output: Output) -> bool:
     return output.entry.is_standing and output.is_lenient
 
 
-def _target_of_rules_link(link: RelativeLink, rule: Output, destinations: _Destinations) -> str:
-    """Unless it starts at the rule's own folder, the model follows it from the root."""
-    from mdsc.adapt.rules.moved_paths import home_of  # Only a project with rules loads this.
+def _target_in_repository(
+    link: RelativeLink, prompt: Output, destinations: _Destinations
+) -> str | None:
+    """Unless a link starts at the prompt's own folder, the model follows it from the root.
 
-    home = home_of(rule, destinations.plan.config, destinations.repository)
-    return (home.target_of_link(link.name) if home else None) or link.name
+    A skill is the exception, since its model is told where its folder is.
+    """
+    from mdsc.adapt.moved_paths import home_of  # Only a project with hosts loads this.
+
+    home = home_of(prompt, destinations.plan.config, destinations.repository)
+    if home and (target := home.target_of_link(link.name)):
+        return target
+    kind = prompt.entry.kind
+    if not (kind and prompt.is_lenient) or KINDS[kind].main_file:
+        return None
+    if prompt.entry.is_standing or _is_in_repository(link.name, destinations):
+        return link.name
+    return None
 
 
 def _is_about_something_else(link: RelativeLink, destinations: _Destinations) -> bool:

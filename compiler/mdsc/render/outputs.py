@@ -14,6 +14,7 @@ from mdsc.language.modules import BoundDefine, Module
 from mdsc.language.namespaces import Dispatcher, Reached
 from mdsc.language.nodes import Define
 from mdsc.language.rendering import Message, render_body
+from mdsc.language.values import WHITESPACE
 from mdsc.plan.plan import Target
 from mdsc.plan.sources import Entry
 from mdsc.plan.variants import Variant
@@ -139,13 +140,16 @@ class Output(Struct, frozen=True, eq=False, dict=True):
         if self.messages is not None:
             return trace_messages(module, variables, self.dispatcher, self.text)
         body = render_entry_body(self.entry, module, Tracer(variables, self.dispatcher))
-        if not self.body_start:
-            return Traced.concatenate([body])
         header, syntax = self.text[: self.body_start], module.extends_chain[-1]
-        if syntax.loose_front_matter:
-            origin = Origin(syntax.source, 0, verbatim=True)
-            return Traced.concatenate([Traced.of(header, [(len(header), origin)]), body])
-        return Traced.concatenate([trace_header(module, header), body])
+        if header and syntax.loose_front_matter:
+            header = Traced.of(header, [(len(header), Origin(syntax.source, 0, verbatim=True))])
+        elif header:
+            header = trace_header(module, header)
+        whole = Traced.concatenate([header, body])
+        if whole == self.text:
+            return whole
+        trimmed = whole.rstrip(WHITESPACE)  # It ends in the white space that its source ends in.
+        return Traced.concatenate([trimmed, self.text[len(trimmed) :]])
 
     def trace_of(self, start: int, end: int) -> Traced:
         """The same as `trace.cut`, for a caller that asks about a few places."""

@@ -101,7 +101,7 @@ def _like_its_file(output: Output, module: Module, cache: Cache) -> Output:
                 output = replace(output, executable=True)
             if keeps_form and not module.plain and output.data:
                 data = encoded_like(loader.tree.read(module.name), output.data)
-                output = replace(output, made_text=output.text, made_data=data)
+                output = replace(output, made_text=None, made_data=data)
     if not loader.is_current(module):
         # `_load` linked it afresh. The loader's own module is what an edit marks as stale.
         output = replace(output, made_from=(*output.made_from, loader.load(module.name)))

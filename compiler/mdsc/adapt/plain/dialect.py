@@ -1,11 +1,14 @@
 """The form that a prompt has on the host that it was written for."""
 
+import re
+
 from msgspec import Struct
 
 from mdsc.adapt.plain.written_for import older_path, own_host
 from mdsc.adapt.prompt import Prompt
 from mdsc.config.host_schema import KindFormat
 from mdsc.config.hosts import Host
+from mdsc.diagnostics import MdsError
 
 
 class Dialect(Struct, frozen=True):
@@ -31,3 +34,15 @@ def is_read_as_it_is(prompt: Prompt, dialect: Dialect) -> bool:
         return False
     wants_toml = (prompt.format.path or "").endswith(".toml")
     return prompt.format.layout == dialect.format.layout and prompt.is_toml == wants_toml
+
+
+def refuse_toml_template(prompt: Prompt, dialect: Dialect) -> None:
+    """A TOML source that was only renamed to `.mds` would become the text of a new TOML file."""
+    if prompt.output.body_start or not (dialect.format.path or "").endswith(".toml"):
+        return
+    key = dialect.format.body
+    for line in re.finditer(rf"""^{re.escape(key)} *= *["']""", prompt.text, re.MULTILINE):
+        if not prompt.code.is_fenced(line.start()):
+            message = "this template is TOML, and a template has to be Markdown"
+            hint = f"make the text of `{key}` its body, and the other keys its front matter"
+            raise MdsError(prompt.output.error_at(*line.span(), "syntax", message, hint))

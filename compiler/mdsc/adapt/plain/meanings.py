@@ -7,10 +7,10 @@ from typing import assert_never
 
 from mdsc.adapt import body
 from mdsc.adapt.body import Edit
+from mdsc.adapt.moved_paths import Move
 from mdsc.adapt.placement import Placement
 from mdsc.adapt.plain.dialect import Dialect
 from mdsc.adapt.prompt import Prompt
-from mdsc.adapt.rules.moved_paths import Move
 from mdsc.config.host_schema import InsertName, KindFormat, Meaning
 from mdsc.config.hosts import Host
 from mdsc.config.kinds import KINDS
@@ -47,7 +47,7 @@ class Translator:
         self.prompt = prompt
         self.dialect = dialect
         self.placement = placement
-        self.move = move  # of a rule that this host has in another folder
+        self.move = move  # if this host has the prompt in another folder than its own host does
 
     def edits(self) -> list[Edit]:
         """For all that means something to the source's own host."""
@@ -180,12 +180,12 @@ class Translator:
                 yield Edit(end, match.end(), "` and use its output here)")
 
     def _file(self, match: Match) -> Edit:
-        """A host's insert starts at the file that holds it, and words start at the root."""
+        """Words start at the root. A host's insert does too, unless it stands in a rule."""
         imported = in_words = match["path"]
         is_bare = match[0] == f"@{imported}" and "/" not in imported
         may_be_code = is_bare and not _FILE_NAME.fullmatch(imported)
         if self.move and (target := self.move.home.target_of_import(imported)):
-            imported, in_words, may_be_code = self.move.relative(target), target, False
+            imported, in_words, may_be_code = self.move.imported(target), target, False
         insert = self._insert("file", imported, match)
         if insert and (insert.replacement == match[0] or not may_be_code):
             return insert

@@ -4,6 +4,7 @@ from typing import Any
 
 from mdsc.adapt import front_matter
 from mdsc.adapt.body import Edit
+from mdsc.adapt.moved_paths import Move
 from mdsc.adapt.placement import Placement
 from mdsc.adapt.plain.dialect import Dialect
 from mdsc.adapt.plain.disarm import EditedBody
@@ -14,14 +15,18 @@ from mdsc.adapt.prompt import Prompt
 
 
 def translate(
-    prompt: Prompt, dialect: Dialect, link_edits: list[Edit], placement: Placement
+    prompt: Prompt,
+    dialect: Dialect,
+    link_edits: list[Edit],
+    placement: Placement,
+    move: Move | None,
 ) -> tuple[dict[str, Any], str]:
     """Raises LeftOut if the host would do more with the prompt than its own host does."""
     own_keys = prompt.own_keys
     tools = ToolKeys({}, {})
     if not front_matter.settles_tools(prompt):
         tools = tool_keys(prompt, dialect)
-    edits = [*link_edits, *Translator(prompt, dialect, placement).edits()]
+    edits = [*link_edits, *Translator(prompt, dialect, placement, move).edits()]
     text = EditedBody(prompt, edits).disarmed().rstrip()
     if tools.preface:
         text = "\n\n".join([tools.preface, text.lstrip("\n")]).rstrip()

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from mdsc.adapt.files import AdaptedOutput
 from mdsc.adapt.host_output import HostOutput
 from mdsc.adapt.placement import Placement, placements_of_all_hosts
-from mdsc.adapt.repository import Repository
+from mdsc.adapt.repository import repository_for
 from mdsc.adapt.rules import markers
 from mdsc.adapt.rules.forms import adapt_rule
 from mdsc.adapt.rules.instructions import planned_texts
@@ -44,9 +44,7 @@ def adapt_rules(
     paths = {part.path for part in planned}
     paths.update(path for one in readers for path in (one.joined_file, one.stub) if path)
     instruction_files = frozenset(paths)
-    repository = None
-    if placement.plan.config.builds_into_root:
-        repository = cache.call(Repository, placement.plan, placements, instruction_files)
+    repository = repository_for(placement, instruction_files, cache)
 
     results = cache.map(adapt_rule, rules, reader, readers, repository)
     by_path: dict[str, dict[str, JoinedRule]] = defaultdict(dict)

@@ -8,6 +8,7 @@ from msgspec.structs import asdict, replace
 from mdsc.adapt import front_matter
 from mdsc.adapt.files import AdaptedOutput, lay_out, leave_out, moved_links
 from mdsc.adapt.host_output import HostOutput
+from mdsc.adapt.moved_paths import Home, Move, home_of, move_to
 from mdsc.adapt.plain.dialect import dialect_of, is_read_as_it_is
 from mdsc.adapt.plain.disarm import EditedBody
 from mdsc.adapt.plain.keys import OUR_KEYS, report_lost_key
@@ -18,7 +19,6 @@ from mdsc.adapt.repository import Repository
 from mdsc.adapt.rules import markers
 from mdsc.adapt.rules.instructions import known_files, own_file
 from mdsc.adapt.rules.joined import JoinedRule
-from mdsc.adapt.rules.moved_paths import Home, Move, home_of, move_to
 from mdsc.adapt.rules.readers import Reader
 from mdsc.adapt.rules.routes import Route, Rule, overlaps, routes_of
 from mdsc.adapt.rules.scope import Scope, in_words, keys_for, known_forms, read_scope, scope_keys
@@ -116,7 +116,7 @@ def _joined(
     output = prompt.output
     writer = _prompt(output, route.writer)
     text = output.text
-    if not (route.is_own_file and output.is_plain):
+    if not (route.is_own_file and output.is_lenient):
         text = _body(writer, route.writer, move)
         _other_keys(writer)  # A block has a place for none, and this reports them.
     body_text = text = markers.disarmed(text)
