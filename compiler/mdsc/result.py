@@ -154,8 +154,10 @@ class Build(Struct, frozen=True, eq=False, dict=True):
         from mdsc.write.out_of_date import describe_differences
 
         found = [replace(edit, severity="error") for edit in self.library_edits]
+        request = self.request
+        has_options = bool(request.hosts or request.out or request.vars)
         with collecting(found):
-            found += describe_differences(self.compare(), self.out)
+            found += describe_differences(self.compare(), self.out, has_options=has_options)
         return [problem for problem in found if self.config and self.config.wants(problem)]
 
     def _require_sound(self, strict: bool) -> LoadedConfig:

@@ -47,6 +47,7 @@ class Comparison:
         self.new = Manifest(dict(old.files), dict(old.projects))
         self.changed: set[str] = set()  # the paths whose records differ in `new`
         self.disputed: set[str] = set()  # the paths that have conflicts
+        self.out_of_step: set[str] = set()  # settings that may be from another commit's build
         self.shared: list[str] = []  # the paths of files that are only partly ours
         self._has_adopted = False
         # Thousands of files share a few lists of variants.
@@ -273,6 +274,8 @@ class Comparison:
         if merged.conflicts:
             self.plan.conflicts += merged.conflicts
             self.disputed.add(path)
+        if merged.is_out_of_step:
+            self.out_of_step.add(path)
         self.plan.warnings += merged.warnings
         if self.last_entry is None:
             self._report_leftovers(path, merged.possible_leftovers)

@@ -64,6 +64,11 @@ class History:
                 if not last_change or path not in self._manifest_at(last_change[0]).files:
                     yield path, record
 
+    def untracked(self, paths: Collection[str]) -> set[str]:
+        """Those that git does not swap along with the manifest; none, if git cannot say."""
+        tracked = set(os.fsdecode(self._git("ls-files", "-z")).split("\0"))
+        return set(paths) - tracked if manifest.NAME in tracked else set()
+
     def records_of(self, path: str) -> list[Record]:
         return [found.files[path] for _, found in self._recent if path in found.files]
 

@@ -7,12 +7,13 @@ from mdsc import manifest, os_path
 from mdsc.diagnostics import Diagnostic, Location
 from mdsc.write.records import WritePlan
 
-_REBUILD = "run `mdsc build`"
 
+def describe_differences(plan: WritePlan, out: Path, *, has_options: bool) -> Iterator[Diagnostic]:
+    """`has_options` says that a plain `mdsc build` would write other files than these."""
+    rebuild = "run `mdsc build` with the same options" if has_options else "run `mdsc build`"
 
-def describe_differences(plan: WritePlan, out: Path) -> Iterator[Diagnostic]:
     def out_of_date(path: Path, message: str) -> Diagnostic:
-        return Diagnostic("out-of-date", message, Location(str(path)), _REBUILD)
+        return Diagnostic("out-of-date", message, Location(str(path)), rebuild)
 
     yield from plan.warnings
     if plan.manifest_is_unmerged:
@@ -35,4 +36,4 @@ def describe_differences(plan: WritePlan, out: Path) -> Iterator[Diagnostic]:
     if plan.manifest_differs and not (plan.written or plan.removed or plan.manifest_is_unmerged):
         message = "the files are right, and the manifest does not list them as they are"
         location = Location(str(out / manifest.NAME))
-        yield Diagnostic("stale-manifest", message, location, _REBUILD, "warning")
+        yield Diagnostic("stale-manifest", message, location, rebuild, "warning")

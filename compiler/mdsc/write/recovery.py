@@ -4,11 +4,15 @@ import os
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 
+from msgspec.structs import replace
+
 from mdsc import manifest
 from mdsc.manifest import Manifest, Record
 from mdsc.tree import all_folders_of, folders_of, inside
+from mdsc.variant_key import HOST_MATRIX
 from mdsc.write import disk, lock
 from mdsc.write.folder import OutputFolder
+from mdsc.write.records import Selection
 
 
 class Recovery:
@@ -45,6 +49,30 @@ class Recovery:
         if not unlisted:
             return old
         return self.with_confirmed(old, unlisted)
+
+    def with_files_left_by_git(self, old: Manifest, last: Manifest, name: str) -> Manifest:
+        """`last` says what the project of this name wrote before git swapped it for `old`."""
+        if name not in last.projects or name not in old.projects:
+            return old
+        hosts = last.projects[name].hosts
+        differing = {
+            path: own
+            for path, record in last.files.items()
+            if record != old.files.get(path) and (own := _built_part(record, name, hosts))
+        }
+        records = self.with_confirmed(old, differing.items()).files
+        candidates = [path for path in differing if records.get(path) != old.files.get(path)]
+        if not candidates:
+            return old
+        from mdsc.write.history import History
+
+        left = {path: records[path] for path in History(self._folder.prefix).untracked(candidates)}
+        if not left:
+            return old
+        # The files of a host that only the other commit has are then seen to be a dropped host's.
+        entry = old.projects[name]
+        entry = replace(entry, hosts=tuple(sorted({*hosts, *entry.hosts})))
+        return Manifest(old.files | left, old.projects | {name: entry})
 
     def _has_unlisted_files(self, old: Manifest) -> bool:
         """Whether anything else stands beside the outputs. Looking is quicker than asking git."""
@@ -87,3 +115,17 @@ class Recovery:
             if found and manifest.digest(found.data) == record.sha256:
                 records[path] = record
         return Manifest(records, old.projects)
+
+
+def _built_part(record: Record, name: str, hosts: Collection[str]) -> Record | None:
+    """What of a file an ordinary build of this project made, and did not find there."""
+    is_ordinary = Selection({HOST_MATRIX: hosts}).covers_label
+    if record.settings:
+        claims = [
+            claim
+            for claim in record.settings
+            if claim.project == name and is_ordinary(claim.variant) and not claim.is_original
+        ]
+        return Record.of_claims(claims) if claims else None
+    is_built = record.project == name and any(map(is_ordinary, record.variants))
+    return record if is_built and not record.is_original else None

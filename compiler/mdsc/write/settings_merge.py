@@ -104,6 +104,14 @@ class SharedSettings:
                 leftovers |= dict.fromkeys(hook_entries.commands(item), closest)
         return leftovers
 
+    def has_unknown_hook_for_lost_one(self) -> bool:
+        """So it is when the file is restored from a commit, and the manifest is not."""
+        items = [(keys, _fingerprints(keys, item)) for keys, item in self._nested_items()]
+        present = {fingerprint for _, fingerprints in items for fingerprint in fingerprints}
+        lost = {keys for keys, _ in self._built - present}
+        known = self._built | self._staying([])
+        return any(keys in lost and known.isdisjoint(prints) for keys, prints in items)
+
     # The update
 
     def update(self, wanted: list[Setting]) -> list[Diagnostic]:

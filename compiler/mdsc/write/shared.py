@@ -32,6 +32,7 @@ class Merged(Struct, frozen=True):
     conflicts: list[Diagnostic]
     warnings: list[Diagnostic] = []
     possible_leftovers: dict[str, Likeness] = {}
+    is_out_of_step: bool = False  # An unknown hook stands where the manifest has another.
 
 
 def merge_settings(shared: SharedPath, planned: PlannedFile | None, selection: Selection) -> Merged:
@@ -47,11 +48,13 @@ def merge_settings(shared: SharedPath, planned: PlannedFile | None, selection: S
     adopted = [claim for claim, setting in zip(claims, wanted, strict=True) if file.has(setting)]
     if shared.exists:
         claims += file.found_before(wanted)
+    is_out_of_step = file.has_unknown_hook_for_lost_one()
     conflicts = file.update(wanted)
     file.hand_back(shared.spared)
     data = file.content(planned.data if planned else b"")
     warnings = file.unreadable_by(planned.json_extras) if planned else []
-    return Merged(data, file.is_empty(data), claims, adopted, conflicts, warnings, leftovers)
+    is_empty = file.is_empty(data)
+    return Merged(data, is_empty, claims, adopted, conflicts, warnings, leftovers, is_out_of_step)
 
 
 def merge_rules(shared: SharedPath, planned: PlannedFile | None, selection: Selection) -> Merged:

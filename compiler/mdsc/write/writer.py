@@ -20,6 +20,7 @@ from mdsc.write import disk, lock, originals, threads
 from mdsc.write.aliases import United, unite
 from mdsc.write.compare import Comparison
 from mdsc.write.folder import OutputFolder
+from mdsc.write.last_built import LastBuilt
 from mdsc.write.records import PlannedFile, Selection, WritePlan
 from mdsc.write.recovery import Recovery
 from mdsc.write.staging import NEW_FOLDERS, Staging, discard_leftovers
@@ -73,6 +74,9 @@ class Writer:
         self._real_manifest = f"{beside}/{self._manifest_path.name}"
         self._journal = f"{beside}/{JOURNAL}"
         self._scratch = f"{beside}/{disk.TEMPORARY}"
+        self._asks_git = self._manifest_path == out / manifest.NAME
+        is_projects_own = self._asks_git and owner.is_declared_out
+        self._last_built = LastBuilt(self._folder.prefix) if is_projects_own else None
 
     def compare(self, files: Files, selection: Selection, *, force: bool = False) -> WritePlan:
         """What `write` would do. `files` is the whole plan, and `selection` the part to write."""
@@ -137,19 +141,22 @@ class Writer:
             comparison.plan.warnings += united.warnings
             return comparison
 
-        recovery = Recovery(self._folder, asks_git=self._manifest_path == self.out / manifest.NAME)
+        recovery = Recovery(self._folder, asks_git=self._asks_git)
         damaged_bytes = self._read_manifest(force)
         saved = old = self._last.manifest
         if not self._last.manifest_bytes:
             old = recovery.without_manifest(damaged_bytes)
         if not self._last.has_written:
             old = recovery.with_merged_files(old)
+            if self._last_built and (swapped := self._last_built.if_swapped()):
+                old = recovery.with_files_left_by_git(old, swapped, self._owner.name)
         if journal := self._read_journal():
             old = recovery.with_confirmed(old, journal.files.items())
             old = Manifest(old.files, old.projects | journal.projects)
             self._last.files = {}
         comparison = compare_with(old)
-        if comparison.disputed and (known := recovery.known_to_git(comparison.disputed)):
+        in_doubt = comparison.disputed | comparison.out_of_step
+        if in_doubt and (known := recovery.known_to_git(in_doubt)):
             comparison = compare_with(recovery.with_confirmed(old, known))
 
         plan = comparison.plan
@@ -194,6 +201,8 @@ class Writer:
         has_news = _news_of(comparison.new) != _news_of(comparison.old)
         if plan.written or plan.removed or plan.manifest_differs or has_news:
             self._apply(comparison, files)
+        if self._last_built:
+            self._last_built.remember()
         self._last.files, self._last.has_written = dict(files), True
         self._last.doubt(comparison.shared)  # People edit these, so they are always looked at.
 

@@ -1,0 +1,102 @@
+"""Git swaps the manifest at a pull or a checkout, and leaves the outputs that it does not track."""
+
+import pytest
+
+from project_support import dump
+from support import Folder
+
+PROMPT = "---\ndescription: Works.\n---\nWork.\n"
+SETTINGS = ".claude/settings.json"
+
+
+def project(folder, word, hosts=("claude",)):
+    """Its hook, its server and its agent are named after the word."""
+    for source in folder.path.glob("agents/*.mds"):
+        source.unlink()
+    config = {
+        "name": "team",
+        "out": ".",
+        "hosts": hosts,
+        "outputs": [{"from": "agents/*.mds", "kind": "agent"}],
+        "hooks": [{"event": "stop", "run": f"echo {word}"}],
+        "mcp": {word: {"command": "serve"}},
+    }
+    folder.write({"mdsc.yaml": dump(config), f"agents/{word}.mds": PROMPT}).mdsc("build")
+    return folder
+
+
+def outputs(folder):
+    names = [name for name in (".claude", ".cursor") if (folder / name).exists()]
+    return {name: folder.files(name) for name in names}, folder.read(".mcp.json")
+
+
+@pytest.mark.parametrize("ignored", ["", ".claude/\n", ".claude/\n.cursor/\n.mcp.json\n"])
+@pytest.mark.parametrize("hosts", [["claude"], ["claude", "cursor"]])
+def test_what_another_branch_built_goes(folder, ignored, hosts):
+    project(folder.write({".gitignore": ignored}), "first").commit()
+    before = outputs(folder)
+    folder.git("checkout", "-q", "-b", "other")
+    project(folder, "second", hosts).commit()
+    folder.git("checkout", "-q", "main")
+    folder.mdsc("build", "--strict")
+    assert outputs(folder) == before
+    assert folder.git("status", "--porcelain") == ""
+
+
+def test_a_teammate_who_pulls_loses_what_the_project_dropped(folder, tmp_path_factory):
+    project(folder.write({".gitignore": ".claude/\n.mcp.json\n"}), "first").commit()
+    clone = Folder(tmp_path_factory.mktemp("clone"))
+    clone.git("clone", "-q", folder.path, "main")
+    Folder(clone / "main").git("worktree", "add", "-q", "../tree")
+    tree = Folder(clone / "tree")
+    tree.mdsc("build")
+    project(folder, "second").commit()
+    tree.git("pull", "-q", "origin", "main")
+    assert "no longer built" in tree.mdsc("check", status=1).stderr
+    tree.mdsc("build")
+    assert outputs(tree) == outputs(folder)
+
+
+def test_an_experiment_that_was_reset_leaves_nothing_behind(folder):
+    project(folder, "first").commit()
+    before = outputs(folder)
+    project(folder, "second").git("reset", "-q", "--hard")
+    (folder / "agents/second.mds").unlink()
+    folder.mdsc("build")
+    assert outputs(folder) == before
+
+
+def test_a_file_that_was_edited_or_given_to_git_since_stays(folder):
+    project(folder, "first").commit()
+    project(folder, "second").git("reset", "-q", "--hard")
+    (folder / "agents/second.mds").unlink()
+    folder.write({".claude/agents/second.md": "Mine now.\n"}).mdsc("build")
+    assert folder.read(".claude/agents/second.md") == "Mine now.\n"
+
+    project(folder, "third").git("add", ".claude/agents/third.md")
+    folder.git("checkout", "-q", "--", ".")
+    (folder / "agents/third.mds").unlink()
+    folder.mdsc("build")
+    assert (folder / ".claude/agents/third.md").exists()
+
+
+def test_a_host_that_was_built_once_by_name_does_not_come_back_into_the_manifest(folder):
+    project(folder.write({".gitignore": ".cursor/\n"}), "first").commit()
+    folder.mdsc("build", "--host", "cursor")
+    folder.git("checkout", "-q", ".mdsc-manifest.json")
+    folder.mdsc("build")
+    assert folder.git("status", "--porcelain") == ""
+    assert (folder / ".cursor/agents/first.md").exists()
+
+
+def test_settings_that_were_restored_alone_do_not_keep_the_old_hook(folder):
+    project(folder, "first").commit()
+    expected = project(folder, "second").read(SETTINGS)
+    folder.git("checkout", "-q", SETTINGS)
+    folder.mdsc("build")
+    assert folder.read(SETTINGS) == expected
+
+
+def test_a_check_with_options_says_to_build_with_them(folder):
+    report = project(folder, "first").mdsc("check", "--host", "codex", status=1).stderr
+    assert "run `mdsc build` with the same options" in report
