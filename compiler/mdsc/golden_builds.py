@@ -1,4 +1,4 @@
-"""Goldens hold the project's own build, so `--host` and `--set` do not get round them.
+"""Goldens hold the project's own build, so `--host`, `--scope` and `--set` do not get round them.
 
 They are compared with the files that were asked for where that can be done. Otherwise the part of
 the project's own build that they hold is made too, in memory.
@@ -61,6 +61,14 @@ def _compare(config: LoadedConfig, made: list[HostFiles], cache: Cache) -> Golde
     first = _make(own_config, first_host, cache)
     if _has_failed(first):
         return _not_compared()
+    if config.request.for_user:  # The goldens hold what these hosts get in a project.
+        assert own_config.catalog
+        asked = {host.id for host in config.hosts_to_build if host}
+        later_hosts = [id for id in config.default_hosts[1:] if id in asked]
+        later = [_make(own_config, own_config.catalog.hosts[id], cache) for id in later_hosts]
+        if any(map(_has_failed, later)):
+            return _not_compared()
+        made = [*later, *made]
     return check_goldens(first, made, cache)
 
 

@@ -127,6 +127,19 @@ def test_a_frozen_golden_holds_for_every_host(folder):
     assert folder.files("tests/goldens") == shared
 
 
+def test_a_frozen_golden_holds_for_every_host_of_a_user(folder):
+    for_hosts(folder).write({"a.mds": ON_GEMINI}).mdsc("golden", "accept", "--thaw", "**")
+    folder.mdsc("build", "--scope", "user", "--strict")
+    folder.write({"a.mds": ON_GEMINI.replace("More", "Changed")})
+    assert codes(folder, "build", "--scope", "user") == ["golden-frozen"]
+
+
+def test_text_that_only_a_user_gets_is_said_to_have_no_golden(folder):
+    for_hosts(folder).write({"a.mds": "{{host.skills}}\n"})
+    folder.mdsc("golden", "accept", "--thaw", "**")
+    assert "gets other text for a user" in folder.mdsc("build", "--scope", "user").stderr
+
+
 def test_the_goldens_of_a_dropped_host_are_orphans(folder):
     for_hosts(folder).write({"a.mds": ON_GEMINI}).write({"tests/goldens/skills/x/a.md": "A\n"})
     folder.mdsc("golden", "accept", "--thaw", "@*/**")

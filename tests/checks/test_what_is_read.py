@@ -235,3 +235,11 @@ def test_making_a_section_optional_loosens_its_check(folder):
     config["guards"] = guard("*", section_optional=True, **rules)
     result = folder.write({"mdsc.yaml": dump(config)}).mdsc("diff", "--fail-on-loosen", status=1)
     assert "`section_optional` was switched on" in result.stdout
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_a_guard_does_not_pass_in_silence_on_text_that_it_cannot_read(folder, encoding):
+    outputs = [{"copy": "*.ps1", "to": "{path}"}]
+    config = {"outputs": outputs, "guards": guard("**", bad="curl", forbid=["curl"])}
+    folder.write({"s.ps1": "\ufeffcurl x\n".encode(encoding), "mdsc.yaml": dump(config)})
+    assert codes(folder, "build", "--strict") == ["check-skipped"]

@@ -74,8 +74,10 @@ def check_goldens(first: HostFiles, others: list[HostFiles], cache: Cache) -> Go
         own = _own_goldens(host_files, shared, cache)
         if host.id in config.default_hosts and not host.for_user:
             wanted |= {host_golden(host.id, name): made for name, made in own.items()}
-        elif differing := [name for name, made in own.items() if made]:
+        elif differing := [name for name in own if _is_unheld(own[name], host.id, name, wanted)]:
             reason = f"they hold for the project's own `hosts:`, and {host.id} gets other text"
+            if host.id in config.default_hosts:
+                reason = f"they hold for a project, and {host.id} gets other text for a user"
             skipped.append(skip_warning(differing, reason))
     of_hosts = wanted.keys() - shared.keys()
     if of_hosts:
@@ -89,6 +91,12 @@ def check_goldens(first: HostFiles, others: list[HostFiles], cache: Cache) -> Go
             if mismatch:
                 found[name] = mismatch
     return GoldenReport(goldens, found, faults, skipped)
+
+
+def _is_unheld(made: _Made | None, host: str, name: str, wanted: dict[str, _Made | None]) -> bool:
+    """Whether a host gets a text that differs from the first host's, and from its own golden's."""
+    held = wanted.get(host_golden(host, name))
+    return made is not None and (held is None or held.data != made.data)
 
 
 def skip_warning(names: Collection[str], reason: str) -> Diagnostic:

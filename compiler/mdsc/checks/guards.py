@@ -1,5 +1,6 @@
 """Guards: what built text must and must not say."""
 
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -20,6 +21,7 @@ from mdsc.plan.variants import Variant
 from mdsc.render.render import Rendered
 
 _CODES = ScopeCodes(empty="guard-empty", invalid="guard-invalid")
+_UTF16_MARKS = (BOM_UTF16_LE, BOM_UTF16_BE)
 
 
 class GuardCheck(Struct, frozen=True, eq=False):
@@ -105,6 +107,8 @@ def _read(contents: Contents, check: GuardCheck) -> _Reading | None:
     rules, scope = check.rules, check.scope
     if not scope.admits(contents):
         return None
+    if contents.output.module is None and contents.output.data.startswith(_UTF16_MARKS):
+        return _Reading([_unreadable(check, contents)])
     is_incidental = contents.output.path in scope.incidental
     text: Contents | Sections = contents
     if scope.section:
@@ -139,6 +143,13 @@ def _read(contents: Contents, check: GuardCheck) -> _Reading | None:
     if errors or occurrences or used_values:
         return _Reading(errors, occurrences, used_values)
     return _NOTHING_FOUND
+
+
+def _unreadable(check: GuardCheck, contents: Contents) -> Diagnostic:
+    message = f"guard `{check.guard.spec.name}` cannot read this file, which is UTF-16"
+    hint = "save it as UTF-8, or add it to the guard's `except`"
+    location = Location(contents.output.entry.source)
+    return Diagnostic("check-skipped", message, location, hint, "warning")
 
 
 def _error_at(
