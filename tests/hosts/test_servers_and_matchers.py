@@ -165,3 +165,14 @@ def test_a_variable_that_is_set_or_provided_for_is_left_alone(folder, host, comm
     folder.write({"mdsc.yaml": f"hooks: {json.dumps([{'event': 'stop', 'run': command}])}"})
     (settings,) = build(folder, host).files.values()
     assert f'"command": {json.dumps(command)}' in settings.decode()
+
+
+def test_a_hook_beside_servers_in_one_file_is_put_down_to_its_own_key(folder):
+    config = "hosts: [gemini]\nhooks:\n  - {event: stop, run: one}\nmcp:\n  docs: {command: docs}\n"
+    folder.write({"mdsc.yaml": config}).commit()
+    folder.write({"mdsc.yaml": config.replace("one", "two")}).mdsc("build")
+    assert "mdsc.yaml:3\n" in folder.mdsc("diff").stdout
+    lines = folder.read("dist/.gemini/settings.json").split("\n")
+    for word, line in [('"two"', 2), ('"docs"', 4)]:
+        number = next(number for number, text in enumerate(lines, 1) if word in text)
+        assert f"mdsc.yaml:{line}" in folder.mdsc("why", f".gemini/settings.json:{number}").stdout

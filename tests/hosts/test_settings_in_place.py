@@ -50,6 +50,7 @@ THEIRS = [
             "[[profiles]]\na = 1\n\n# Mine\n[mcp_servers.mine]\n\n[[profiles]]\na = 2\n",
             'mcp_servers.mine.command = "x"\n',
             'mcp_servers = {mine = {command = "x"}}\n',
+            'a = "{}"\nmcp_servers = { mine = { command = "x" } }\n',
         ]
     ),
 ]

@@ -242,3 +242,18 @@ def test_a_manifest_that_names_a_folder_of_agents_is_mended(folder):
     assert json.loads(folder.read(f"dist/{MANIFEST}"))["agents"] == ["./agents/review.md"]
     result = build(project(folder, {}, plugins=["plugins/*/", advice]))
     assert json.loads(result[MANIFEST]) == {"name": "a", "license": "MIT"}
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"), [("front end", "front-end"), ("Façade", "facade"), ("A_1.x", "A_1.x")]
+)
+def test_a_plugin_has_a_name_that_hosts_take_whatever_its_folder_is_called(folder, name, expected):
+    project(folder, {f"plugins/{name}/agents/a.mds": PROMPT}, outputs=OUTPUTS[:1]).mdsc("build")
+    manifest = folder.read(f"dist/plugins/{name}/.claude-plugin/plugin.json")
+    assert json.loads(manifest)["name"] == expected
+
+
+def test_servers_that_are_declared_twice_are_told_to_be_in_one_place(folder):
+    files = {"plugins/a/agents/a.mds": PROMPT, "plugins/a/.mcp.json": "{}"}
+    project(folder, files, outputs=OUTPUTS[:1], mcp={"docs": {"command": "docs"}})
+    assert "and not in both" in refusal(folder)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from msgspec.structs import replace
 
 from mdsc.config.host_schema import KindFormat
+from mdsc.config.keys import ConfigKey
 from mdsc.language.rendering import encode
 from mdsc.render.as_saved import encoded_like, is_just_its_text
 from mdsc.render.outputs import Output, text_to_keep
@@ -26,6 +27,8 @@ class HostOutput(Output, frozen=True, eq=False):
     # And its body. Most layouts end the file with that, and then its length in bytes is enough.
     body_or_length: str | int = ""
     is_always_loaded: bool = False  # It is a rule that its host sends with every request.
+    # For settings that come from two keys of the project file: the length of the first one's text.
+    first_part: tuple[int, ConfigKey] | None = None
     is_reworded: bool = False  # Its text may have words that its author never wrote.
 
     @classmethod
@@ -117,7 +120,11 @@ class HostOutput(Output, frozen=True, eq=False):
         """Text that no source holds is put down to its key in the project file."""
         from mdsc.language.trace import Origin, Traced
 
-        key = self.entry.rule.key
-        source = key.document.source
-        origin = Origin(source, source.offset_of(key.location), verbatim=False)
-        return Traced.of(self.text, [(len(self.text), origin)])
+        def origin_of(key: ConfigKey) -> Origin:
+            source = key.document.source
+            return Origin(source, source.offset_of(key.location), verbatim=False)
+
+        last_key = self.entry.rule.key
+        length, first_key = self.first_part or (0, last_key)
+        spans = [(length, origin_of(first_key)), (len(self.text) - length, origin_of(last_key))]
+        return Traced.of(self.text, spans)

@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Sequence
+from os.path import commonprefix
 from typing import Any
 
 from msgspec import Struct
@@ -114,5 +115,8 @@ def _make_file(
         text = SettingsFile(path, b"").saying(data).decode() or to_json(data)
     entry = Entry(Declared(OutputRule(), request.key), request.key.file)
     variants = tuple(placement.plan.variants.expand([], None, request.key))
-    layouts = (*earlier.layouts, layout) if earlier else (layout,)
-    return replace(HostOutput(path, entry, variants).with_text(text), layouts=layouts)
+    file = replace(HostOutput(path, entry, variants).with_text(text), layouts=(layout,))
+    if earlier is None:
+        return file
+    first_part = len(commonprefix([earlier.text, text])), earlier.entry.rule.key
+    return replace(file, layouts=(*earlier.layouts, layout), first_part=first_part)

@@ -80,15 +80,18 @@ def _with_value(text: str, keys: list[str], value: Any) -> str:
     holder: Any = document
     for key in keys[:-1]:
         holder = holder.setdefault(key, {})
-    if value is not None:
+    before = holder.as_string() if isinstance(holder, InlineTable) else None
+    if value is None:
+        del holder[keys[-1]]
+    else:
         holder[keys[-1]] = _inline(value)
-        return document.as_string()
-    is_tight = isinstance(holder, InlineTable) and not holder.as_string().endswith(" }")
-    del holder[keys[-1]]
-    if is_tight:  # tomlkit leaves the space that stood before the entry.
-        loose = holder.as_string()
-        return document.as_string().replace(loose, loose[:-1].rstrip(" ") + "}", 1)
-    return document.as_string()
+    edited = document.as_string()
+    if before is None:
+        return edited
+    # tomlkit adds or loses the space before the closing brace, so it is put back as it was.
+    after, ending = holder.as_string(), before[len(before[:-1].rstrip(" ")) :]
+    start = max(0, len(commonprefix([text, edited])) - len(after))
+    return edited[:start] + edited[start:].replace(after, after[:-1].rstrip(" ") + ending, 1)
 
 
 def _table(key: str, name: str, fields: dict[str, Any]) -> str:

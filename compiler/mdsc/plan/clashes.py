@@ -64,6 +64,8 @@ def _clash(entry: Entry, other: Entry, problem: str, hint: str) -> Diagnostic:
 def _advice(entry: Entry, other: Entry) -> str:
     spec = entry.rule.spec
     is_one_rule = entry.rule is other.rule
+    if not all(one.rule.spec.from_ or one.rule.spec.copy or one.plugin for one in (entry, other)):
+        return "declare this either in the project file or in a file of its own, and not in both"
     if entry.source == other.source and not is_one_rule:
         return "two outputs take this file; leave it out of one with `except`"
     if f"{entry.source}s" == other.source or f"{other.source}s" == entry.source:

@@ -1,6 +1,8 @@
 """A project's plugins: which sources each one gets, and what else its folder brings along."""
 
 import posixpath
+import re
+import unicodedata
 from typing import Any
 
 from msgspec.structs import replace
@@ -149,7 +151,7 @@ class Plugins:
         return result
 
     def _plugin_in(self, folder: str, names: list[str], spec: PluginSpec, rule: Rule) -> Plugin:
-        name = spec.name or posixpath.basename(folder) or slug(self._config.spec.name)
+        name = spec.name or _name_of_folder(folder) or slug(self._config.spec.name)
         paths = [posixpath.join(folder, path) for path in _host_files(self._config)]
         path = next((path for path in paths if path in names), None)
         listings = self._listings.get(folder, [])
@@ -206,6 +208,15 @@ class Plugins:
                 message = f"{path} lists `{listings[0]['source']}`, which is not built"
                 hint = "add that folder to `plugins`, or take it out of the list"
                 self._matching.problems.append(key.warning("plugin-missing", message, hint))
+
+
+def _name_of_folder(folder: str) -> str:
+    """Hosts refuse a plugin whose name has a space, or is not ASCII."""
+    name = posixpath.basename(folder)
+    if re.fullmatch(r"[\w.-]*", name, re.ASCII):
+        return name
+    letters = unicodedata.normalize("NFKD", name)
+    return slug("".join(letter for letter in letters if not unicodedata.combining(letter)))
 
 
 def named_plugins(patterns: str | list[str], plugins: list[Plugin], key: ConfigKey) -> list[Plugin]:

@@ -263,6 +263,7 @@ ReservedText:
   severity: Whether it stops the build.
   in_code: The host acts on it in a fence too.
   disarm: Patterns with their replacements. A translation uses the first that matches.
+  disarm_in_shell: More such patterns, which are tried first in a fence of shell code.
   disarms_templates: A template's text is rewritten too, and not only reported.
   disarms_code: It is rewritten in a fence or between backquotes too.
   only_garbles: It runs nothing, so it is no reason to leave a prompt out.
@@ -283,6 +284,7 @@ Sources:
   tools: Patterns for more names of tools, each with the neutral tools that it stands for.
   kinds: Older forms of prompts. The host still reads one that has a `path`.
   also_in: More paths in which `mdsc import` looks for each kind.
+  unread_keys: For each file of settings, the keys that hold prompts. `mdsc import` only names them.
   limits_servers: For each file of settings, the dotted keys that turn an MCP server off or deny its tools. `mdsc import` takes no server that they name.
   unread: Files that `mdsc import` only names, since no build writes them.
   personal: Files that belong to one person, which `mdsc import` leaves alone.
@@ -313,6 +315,7 @@ Hooks:
   matchers: Its pattern for each neutral tool.
   mcp_matcher: Its pattern for an MCP tool, with `{server}` and `{tool}`.
   same_matchers: Events about no tool, whose matchers are those of Claude Code.
+  project_variables: The variables in which it gives a hook the project's folder.
   also_runs: Other hosts' files whose hooks it runs too.
   sign: A variable that it sets for hooks, and that no other host does.
 

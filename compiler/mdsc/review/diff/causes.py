@@ -196,7 +196,8 @@ def _host_inputs(
     """The project's files, beside sources, that shape a file; each with its first such line."""
     rule = output.entry.rule
     if not (rule.spec.from_ or rule.spec.copy):  # It is made from the project file itself.
-        yield rule.key.file, rule.key.location.line
+        keys = [rule.key, output.first_part[1]] if output.first_part else [rule.key]
+        yield rule.key.file, min(key.location.line for key in keys)
         if config.spec.plugin:  # These keys are in the manifest of every plugin.
             yield config.key.file, (config.key / "plugin").location.line
     own_hosts = config.spec.custom_hosts
