@@ -39,6 +39,8 @@ outputs:
     publish: false # devflow renders these; the build checks them with sample data
   - copy: mds/hooks/*.sh
     to: "{hooks}/devflow/{name}.sh"
+  - copy: mds/hooks/gitattributes
+    to: "{hooks}/devflow/.gitattributes"
 mcp:
   devflow:
     command: devflow

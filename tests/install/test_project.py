@@ -104,3 +104,14 @@ def test_with_both_scopes_each_call_is_answered_once(user, repo):
     assert answers(teams, teams) == [True, True]  # The host was told to skip the user's hooks.
     user.devflow("uninstall")
     assert not (user / ".devflow/.hook-marks").exists()
+
+
+def test_the_hooks_script_runs_in_a_clone_that_git_gives_crlf(user, repo, tmp_path_factory):
+    repo.devflow("init", "--project", "--host", "claude")
+    repo.commit()
+    clone = Folder(tmp_path_factory.mktemp("clone"))
+    clone.git("clone", "--quiet", "--config", "core.autocrlf=true", repo.path, ".")
+    assert "\r\n" in clone.read(AGENT)
+    post = {"tool_name": "Bash", "tool_input": {"command": "gh pr comment -b ftp://a:hunter2@b"}}
+    answer = clone.run("sh", ".claude/hooks/devflow/gate.sh", "pre-tool", input=json.dumps(post))
+    assert "holds a secret" in answer.stdout
