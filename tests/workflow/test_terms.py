@@ -184,6 +184,16 @@ def test_a_named_test_may_grow_and_not_shrink(folder, edited, audit):
         (["uv", "run", "check.py"], ["check.py"]),
         (["make", "test"], ["Makefile"]),
         (["npm", "test"], ["package.json"]),
+        (["sh", "-c", "cd app && sh check.sh"], ["app/check.sh"]),
+        (["sh", "-c", "(cd app; make) && ./check.sh"], ["app/Makefile", "check.sh"]),
+        (["sh", "-c", "CI=1 app/check.sh"], ["app/check.sh"]),
+        (["env", "CI=1", "app/check.sh"], ["app/check.sh"]),
+        (["timeout", "-k", "5", "60s", "app/check.sh"], ["app/check.sh"]),
+        (["timeout", "60", "cat", "app/check.sh"], []),
+        (["make", "-C", "app", "test"], ["app/Makefile"]),
+        (["make", "-C", "app", "--file=check.sh"], ["app/check.sh"]),
+        (["npm", "--prefix", "app", "test"], ["app/package.json"]),
+        (["python", "-W", "error", "check.py", "data.txt"], ["check.py"]),
         (["diff", ".devflow/expected", "data.txt"], [".devflow/expected"]),
         (["python", "-m", "py_compile", "check.py"], []),
         (["grep", "-q", "yes", "data.txt"], []),
@@ -194,6 +204,7 @@ def test_a_named_test_may_grow_and_not_shrink(folder, edited, audit):
 )
 def test_which_files_are_scripts(folder, run, scripts):
     names = "check.sh check.py data.txt Makefile package.json .devflow/expected .venv/bin/python3"
+    names += " app/check.sh app/Makefile app/package.json"
     folder.write({**dict.fromkeys(names.split(), "text"), "compiled": b"\x7fELF\0"})
     assert list(read_scripts(folder.path, Gate(run))) == scripts
 

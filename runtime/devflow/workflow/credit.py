@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from devflow.workflow import git
+from devflow.workflow.command_words import named_tests
 from devflow.workflow.events import FileChange
 from devflow.workflow.history import Progress
 from devflow.workflow.schema import Gate, Item, overlap
-from devflow.workflow.scripts import named_tests
 
 SAMPLED_FILES = 20
 
