@@ -1,10 +1,12 @@
 """`complete` is tied to the checkout's history, and ordinary uses of git have a way on."""
 
+import json
+
 import pytest
 
 from devflow.workflow.commits import CommitLog
 from devflow.workflow.git import fingerprint, inspect
-from workflow_support import CHANGE, GATES, WORK, Repo, item
+from workflow_support import CHANGE, GATES, WORK, Repo, codes, item
 
 
 @pytest.fixture
@@ -174,3 +176,29 @@ def test_work_is_missed_on_a_branch_that_is_older_than_its_start(folder):
     repo.do("W1")
     shell(repo, "git switch -q main")
     assert repo.call("gate run")["action"]["kind"] == "restore"
+
+
+def test_a_pass_on_edits_inside_a_submodule_does_not_prove_the_commit(folder, tmp_path_factory):
+    library = Repo(tmp_path_factory.mktemp("library")).write({"x": "bad\n"})
+    library.commit()
+    repo = Repo.declare(folder, item("W1"), gates={"ok": {"run": ["grep", "-q", "good", "lib/x"]}})
+    repo.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", library.path, "lib")
+    repo.commit()
+    repo.call("work start")
+    repo.write({"lib/x": "good\n"}).call("gate run")
+    repo.git("-C", "lib", "stash")
+    assert repo.refused("finish") == ["gate-not-fresh"]
+
+
+def test_a_summary_that_is_left_on_another_branch_is_no_broken_change(folder):
+    repo = Repo.declare(folder, item("W1"))
+    repo.git("switch", "--quiet", "--create", "work")
+    repo.commit()
+    repo.do("W1")
+    repo.git("switch", "--quiet", "main")
+    assert (repo / ".devflow/changes/demo/resolution-summary.md").exists()
+    assert codes(repo.call("status", status=1)) == ["no-change"]
+    payload = json.dumps({"cwd": str(repo.path), "source": "startup"})
+    assert repo.devflow("hook", "session-start", input=payload).stdout == ""
+    repo.git("switch", "--quiet", "work")
+    assert repo.next() == "complete"

@@ -180,3 +180,10 @@ def test_an_empty_nested_repository_is_only_a_dirty_path(folder):
     assert repo.call("status")["dirty"] == ["vendor/new [one]/"]
     repo.edit()
     assert repo.call("status")["fingerprint"] != clean
+
+
+def test_a_script_that_was_saved_with_crlf_is_not_said_to_be_missing(folder):
+    folder.write({"check.sh": "#!/bin/sh\r\ntrue\r\n"})
+    (folder / "check.sh").chmod(0o755)
+    repo = Repo.declare(folder, item("W1"), gates={"ok": {"run": ["./check.sh"]}})
+    assert "carriage return" in repo.devflow("gate", "run", "ok", status=1).stdout

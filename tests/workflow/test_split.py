@@ -121,3 +121,24 @@ def test_commits_after_the_finish_have_to_pass_too(folder):
     repo.run("sh", "-c", repo.call("status")["action"]["command"])
     assert repo.next() == "verify demo"
     assert repo.call("gate run", status=1)["action"]["kind"] == "verify"
+
+
+@pytest.mark.parametrize("also_edited", [False, True])
+def test_a_branch_that_was_amended_after_its_finish_can_be_merged(repo, also_edited):
+    first, _ = repo.split()
+    first.land("a.txt")
+    if also_edited:
+        first.edit("more", name="a.txt")
+    first.git("commit", "--quiet", "--all", "--amend", "--message", "Reworded")
+    assert repo.refused("work merged W1") == ["not-merged"]
+    repo.git("merge", "devflow/demo/W1")
+    repo.call("work merged W1")
+    assert bool(repo.events()[-1].get("audit")) == also_edited
+
+
+def test_an_edit_of_a_worktrees_own_copy_of_the_plan_is_pointed_out(repo):
+    repo.commit()
+    first, _ = repo.split()
+    assert codes(first.call("validate")) == []
+    first.edit("# more", name=".devflow/changes/demo/work.yaml")
+    assert codes(first.call("validate")) == ["worktree-copy"]

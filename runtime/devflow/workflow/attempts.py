@@ -28,7 +28,7 @@ def run_command(
             pipe = processes.Output(process.stdout, logs.LOG_BYTES)
             exit_code = processes.wait(process, timeout)
     except (OSError, ValueError) as error:
-        return Attempt("error", processes.why_not_started(command[0], error))
+        return Attempt("error", processes.why_not_started(command[0], top, error))
 
     output = logs.whole_lines(pipe.read())
     if exit_code is None:

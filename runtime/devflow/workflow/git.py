@@ -90,6 +90,13 @@ def fingerprint(top: Path) -> str:
             exclusions = [f":(exclude,literal){path}" for path in _empty_repositories(top)]
             in_scratch("add", "--all", "--", ".", *exclusions)
         in_scratch("rm", "-rfq", "--cached", "--sparse", "--ignore-unmatch", ".devflow")
+        if (top / ".gitmodules").exists():
+            # Staging took only each submodule's commit, so what still differs is edited inside one.
+            edited = in_scratch("diff-files", "-z", "--name-only", "--ignore-submodules=none")
+            for path in _outside_devflow(edited.split("\0")):
+                if (top / path / ".git").exists():
+                    entry = f"160000,{fingerprint(top / path)},{path}"
+                    in_scratch("update-index", "--cacheinfo", entry)
         return in_scratch("write-tree")
 
 

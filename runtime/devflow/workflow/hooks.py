@@ -28,6 +28,8 @@ def session_start(call: Call) -> Reply | None:
     if not project.changes():
         return None
     store = Store(project)
+    if not store.changes:
+        return None
     try:
         if not store.active and len(store.candidates) > 1:
             from devflow.workflow.commands.changes import overview

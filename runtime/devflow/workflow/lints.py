@@ -23,6 +23,7 @@ def warnings(change: Change) -> list[Diagnostic]:
         *_uncited_requirements(change),
         *_unapplied_fixes(change),
         *_missing_worktrees(change),
+        *_edits_in_worktree(change),
         *_edited_audits(change),
         *_no_gates(change),
         *_bad_issue(change),
@@ -73,6 +74,15 @@ def _missing_worktrees(change: Change) -> Problems:
             hint = f"release it with `{snapshot.command(f'work stop {item.id}')}`"
             path = ("items", index, "id")
             yield change.work.document.error(path, "missing-worktree", message, hint)
+
+
+def _edits_in_worktree(change: Change) -> Problems:
+    """A split worktree has a copy of a committed `.devflow/`, which nothing reads."""
+    copy = change.folder.relative_to(change.project.origin).as_posix()
+    if change.project.worktree and change.store.commits.is_uncommitted(copy):
+        message = f"this worktree's copy of {copy} was edited, and devflow does not read it"
+        hint = f"make the edit in {change.project.show(change.folder)}"
+        yield Diagnostic("worktree-copy", message, None, hint)
 
 
 def _edited_audits(change: Change) -> Problems:

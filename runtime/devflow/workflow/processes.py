@@ -64,8 +64,11 @@ def wait(process: "subprocess.Popen[bytes]", timeout: float) -> int | None:
         return None
 
 
-def why_not_started(program: str, error: OSError | ValueError) -> str:
-    return f"`{program}` could not start: {getattr(error, 'strerror', error)}"
+def why_not_started(program: str, folder: Path, error: OSError | ValueError) -> str:
+    reason = getattr(error, "strerror", error)
+    if isinstance(error, FileNotFoundError) and "/" in program and (folder / program).is_file():
+        reason = "its `#!` line names a program that is missing, or ends in a carriage return"
+    return f"`{program}` could not start: {reason}"
 
 
 @contextmanager

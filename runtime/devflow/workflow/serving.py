@@ -35,7 +35,8 @@ def with_server(serve: Serve, top: Path, check: Check) -> Attempt:
         try:
             server = stack.enter_context(processes.started(command, top, environment))
         except (OSError, ValueError) as error:
-            return Attempt("error", f"the server {processes.why_not_started(command[0], error)}")
+            reason = processes.why_not_started(command[0], top, error)
+            return Attempt("error", f"the server {reason}")
         pipe = processes.Output(server.stdout, logs.LOG_BYTES)
 
         if problem := _wait_until_ready(server, serve, port):

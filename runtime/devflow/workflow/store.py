@@ -46,7 +46,8 @@ class Store:
 
     @cached_property
     def changes(self) -> dict[str, "Change"]:
-        return {name: Change(self, name) for name in self.project.changes()}
+        changes = (Change(self, name) for name in self.project.changes())
+        return {change.name: change for change in changes if not change.is_on_another_branch}
 
     @cached_property
     def candidates(self) -> list["Change"]:
@@ -120,6 +121,14 @@ class Change:
     @cached_property
     def plan(self) -> Source:
         return self.reader.text(self.folder / "plan.md")
+
+    @property
+    def is_on_another_branch(self) -> bool:
+        """Git leaves a summary that is not yet committed, when it takes the other files away."""
+        history = self.history
+        if not history.wrapped_up or history.closed or history.branch:
+            return False
+        return not (self.folder / "work.yaml").exists() and summary.is_written(self.folder)
 
     @property
     def closed(self) -> str:

@@ -52,7 +52,7 @@ def ask(command: Sequence[str], top: Path, prompt: str, timeout: float) -> Endin
                 pipes.append(processes.Output(process.stderr, logs.LOG_BYTES))
                 ending = Ending(processes.wait(process, timeout))
         except (OSError, ValueError) as error:
-            return Ending(not_started=processes.why_not_started(command[0], error))
+            return Ending(not_started=processes.why_not_started(command[0], top, error))
         except KeyboardInterrupt:
             ending = Ending(was_interrupted=True)
 

@@ -118,6 +118,11 @@ def _checked_merge(
     give_up = f"if the work is lost, `{loaded.snapshot.command(f'work drop {name}')}`"
     merge_it = f"run `git merge {start.branch}`, or name its squash with `--commit`; {give_up}"
 
+    if head and not squash and not git.contains(top, head.hash, finished):
+        # An amend or a rebase in the worktree has rewritten it, if its branch was merged.
+        tip = git.resolve(top, f"refs/heads/{start.branch}")
+        if tip and git.contains(top, head.hash, tip):
+            squash = start.branch
     landed = git.resolve(top, squash or finished)
     if head is None or not landed or not git.contains(top, head.hash, landed):
         raise refusal("not-merged", f"{squash or finished[:12]} is not in HEAD", merge_it)
