@@ -77,6 +77,8 @@ def _variables_to_set(command: str, placement: Placement, form: Hooks) -> Iterat
     forms = filter(None, (host.spec.hooks for host in catalog.hosts.values()))
     known = {name for other in forms for name in other.project_variables}
     for name in sorted(known.difference(form.project_variables)):
+        if name not in command:  # Few have one, and compiling the patterns takes time.
+            continue
         is_used = re.search(rf"\$(?:{name}\b|\{{{name}\}})", command)
         # A command that tests whether one is set wants to know which host runs it.
         is_tested = re.search(rf'(?:-[nz]|\[|test) "?\$\{{?{name}\b', command)

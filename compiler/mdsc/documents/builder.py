@@ -51,6 +51,9 @@ class Builder:
 
     def value(self, event: Any, depth: int) -> Any:
         """The value that starts with `event`, inside `depth` collections."""
+        if type(event) is yaml.ScalarEvent and not event.anchor:  # Nearly every value is one.
+            self.count(event, 1, len(event.value))
+            return self.scalar(event)
         if isinstance(event, yaml.AliasEvent):
             return self.alias(event)
         nodes_before, characters_before = self.nodes, self.characters
@@ -129,6 +132,8 @@ class Builder:
 
     def key(self, event: Any, depth: int) -> Any:
         key = self.value(event, depth)
+        if type(key) is str and key != "<<":
+            return key
         is_scalar = isinstance(event, yaml.ScalarEvent)
         if isinstance(key, Template):
             raise self.error(event, _MISPLACED_TAG, "move it after the colon")

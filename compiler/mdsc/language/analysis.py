@@ -179,8 +179,10 @@ class _Analyser:
         if "\\" in node.text:
             analysis.escapes += lookalikes.escapes(node)
         if "{" in node.text:
-            analysis.inserts += lookalikes.inserts(node, scope)
-            analysis.old_calls += lookalikes.single_brace_calls(node, scope)
+            if "{{" in node.text:
+                analysis.inserts += lookalikes.inserts(node, scope)
+            if ")}" in node.text:
+                analysis.old_calls += lookalikes.single_brace_calls(node, scope)
 
 
 def _tested_variables(conditions: Iterable[Node]) -> Iterator[Variable]:

@@ -20,16 +20,18 @@ from mdsc.tree import folders_of
 Match = re.Match[str]
 
 # Any other word with a dot and no folder may as well be a decorator, such as `@app.post`.
-_FILE_NAME = re.compile(
-    r"""\..+ | .+\.(?:
-        adoc|csv|html?|ipynb|log|md[cx]?|pdf|png|jpe?g|rst|svg|tex|tsv|txt
-        |cfg|conf|env|example|gradle|graphql|hcl|ini|json[5cl]?|lock|mod|nix|plist|prisma
-        |properties|proto|sql|tf|toml|xml|ya?ml
-        |[ch]|[ch]pp|cc|[cm]?[jt]sx?|clj|cs|csproj|dart|exs?|go|hs|java|kts?|lua|mk|php|pl|ps1
-        |pyi?|r|rb|rs|s?css|scala|sh|svelte|swift|vue|zig
-    )""",
-    re.IGNORECASE | re.VERBOSE,
+_FILE_SUFFIXES = frozenset(
+    """adoc csv htm html ipynb log md mdc mdx pdf png jpg jpeg rst svg tex tsv txt
+    cfg conf env example gradle graphql hcl ini json json5 jsonc jsonl lock mod nix plist prisma
+    properties proto sql tf toml xml yml yaml
+    c h cpp hpp cc js jsx ts tsx cjs cts mjs mts clj cs csproj dart ex exs go hs
+    java kt kts lua mk php pl ps1 py pyi r rb rs css scss scala sh svelte swift vue zig""".split()  # noqa: SIM905
 )
+
+
+def _is_file_name(word: str) -> bool:
+    stem, _, suffix = word.rpartition(".")
+    return word.startswith(".") or (bool(stem) and suffix.lower() in _FILE_SUFFIXES)
 
 
 def meanings_of(host: Host, kind_format: KindFormat | None) -> list[Meaning]:
@@ -183,7 +185,7 @@ class Translator:
         """Words start at the root. A host's insert does too, unless it stands in a rule."""
         imported = in_words = match["path"]
         is_bare = match[0] == f"@{imported}" and "/" not in imported
-        may_be_code = is_bare and not _FILE_NAME.fullmatch(imported)
+        may_be_code = is_bare and not _is_file_name(imported)
         if self.move and (target := self.move.home.target_of_import(imported)):
             imported, in_words, may_be_code = self.move.imported(target), target, False
         insert = self._insert("file", imported, match)
