@@ -225,3 +225,18 @@ def test_clean_gives_back_a_hook_that_other_hosts_were_kept_from_running(folder,
     assert "CURSOR_PROJECT_DIR" in folder.read(".claude/settings.json")
     folder.mdsc("clean")
     assert folder.read(".claude/settings.json") == settings
+
+
+def test_the_front_matter_of_an_instruction_files_template_stays_out_of_it(folder):
+    imported(folder.write({"AGENTS.md": "Hello Ann\n"}))
+    template = "---\nwho: Bob\n---\nHello {{who}}\n"
+    folder.write({"prompts/AGENTS.md": None, "prompts/AGENTS.mds": template}).mdsc("build")
+    assert folder.read("AGENTS.md") == "Hello Bob\n"
+
+
+def test_a_rule_above_the_imported_folder_keeps_no_copy_out_of_a_commit(folder):
+    files = {"web/.claude/skills/s/SKILL.md": prompt("s"), "web/.claude/skills/s/a.csv": "1\n"}
+    folder.write({".gitignore": "*.csv\n!**/.claude/**\n", **files}).commit()
+    imported(Folder(folder / "web"))
+    folder.commit()
+    assert "web/prompts/skills/s/a.csv" in folder.git("ls-files")

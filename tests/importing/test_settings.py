@@ -147,3 +147,9 @@ def test_malformed_settings_are_an_error_that_shows_no_secret(folder):
     error = refused(folder.write({".mcp.json": text, "CLAUDE.md": "Hi.\n"}))
     assert ".mcp.json:2:" in error
     assert "hunter22" not in error
+
+
+def test_a_hook_that_needs_another_hosts_variable_stays_its_owners(folder):
+    hooks = {"hooks": {"Stop": [{"hooks": [command("$CLAUDE_PROJECT_DIR/check.sh")]}]}}
+    report = imported(folder.write({"AGENTS.md": "A\n", ".codex/hooks.json": json.dumps(hooks)}))
+    assert list(not_taken(report)) == [".codex/hooks.json (Stop 1)"]

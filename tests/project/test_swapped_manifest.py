@@ -1,5 +1,8 @@
 """Git swaps the manifest at a pull or a checkout, and leaves the outputs that it does not track."""
 
+import json
+import re
+
 import pytest
 
 from project_support import dump
@@ -57,27 +60,44 @@ def test_a_teammate_who_pulls_loses_what_the_project_dropped(folder, tmp_path_fa
     assert outputs(tree) == outputs(folder)
 
 
-def test_an_experiment_that_was_reset_leaves_nothing_behind(folder):
-    project(folder, "first").commit()
-    before = outputs(folder)
-    project(folder, "second").git("reset", "-q", "--hard")
-    (folder / "agents/second.mds").unlink()
+def test_a_file_that_no_commit_could_bring_back_stays(folder):
+    project(folder.write({".gitignore": ".claude/\n"}), "first").commit()
+    project(folder, "second").git("add", "--all")
+    folder.git("reset", "-q", "--hard")
     folder.mdsc("build")
-    assert outputs(folder) == before
+    assert (folder / ".claude/agents/second.md").exists()
 
 
-def test_a_file_that_was_edited_or_given_to_git_since_stays(folder):
-    project(folder, "first").commit()
-    project(folder, "second").git("reset", "-q", "--hard")
-    (folder / "agents/second.mds").unlink()
-    folder.write({".claude/agents/second.md": "Mine now.\n"}).mdsc("build")
+def test_what_was_edited_or_put_back_by_hand_stays(folder):
+    project(folder.write({".gitignore": ".claude/\n"}), "dropped").commit()
+    theirs = json.loads(folder.read(SETTINGS))["hooks"]["Stop"]
+    settings = json.loads(project(folder, "first").read(SETTINGS))
+    settings["hooks"]["Stop"] += theirs
+    folder.write({SETTINGS: json.dumps(settings)}).commit()
+    folder.git("checkout", "-q", "-b", "other")
+    project(folder, "second").commit()
+    folder.write({".claude/agents/second.md": "Mine now.\n"}).git("checkout", "-q", "main")
+    folder.mdsc("build")
+    assert sorted(re.findall(r"echo (\w+)", folder.read(SETTINGS))) == ["dropped", "first"]
     assert folder.read(".claude/agents/second.md") == "Mine now.\n"
 
-    project(folder, "third").git("add", ".claude/agents/third.md")
-    folder.git("checkout", "-q", "--", ".")
-    (folder / "agents/third.mds").unlink()
-    folder.mdsc("build")
-    assert (folder / ".claude/agents/third.md").exists()
+
+def test_each_of_two_projects_in_one_folder_loses_its_own_leftovers(folder):
+    def build_both(word):
+        for name in "ab":
+            outputs = [{"from": "x.mds", "to": f"ignored/{name}-{word}.md"}]
+            config = dump({"name": name, "out": "..", "outputs": outputs})
+            Folder(folder / name).write({"mdsc.yaml": config, "x.mds": "X"}).mdsc("build")
+
+    folder.write({".gitignore": "ignored/\n"}).commit()
+    build_both("first")
+    folder.commit()
+    folder.git("checkout", "-q", "-b", "other")
+    build_both("second")
+    folder.commit()
+    folder.git("checkout", "-q", "main")
+    build_both("first")
+    assert list(folder.files("ignored")) == ["a-first.md", "b-first.md"]
 
 
 def test_a_host_that_was_built_once_by_name_does_not_come_back_into_the_manifest(folder):

@@ -198,6 +198,7 @@ def test_a_summary_that_is_left_on_another_branch_is_no_broken_change(folder):
     repo.git("switch", "--quiet", "main")
     assert (repo / ".devflow/changes/demo/resolution-summary.md").exists()
     assert codes(repo.call("status", status=1)) == ["no-change"]
+    assert "on another branch" in repo.devflow("new", "demo", "--kind", "quick", status=1).stderr
     payload = json.dumps({"cwd": str(repo.path), "source": "startup"})
     assert repo.devflow("hook", "session-start", input=payload).stdout == ""
     repo.git("switch", "--quiet", "work")

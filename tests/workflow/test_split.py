@@ -132,7 +132,9 @@ def test_a_branch_that_was_amended_after_its_finish_can_be_merged(repo, also_edi
     first.git("commit", "--quiet", "--all", "--amend", "--message", "Reworded")
     assert repo.refused("work merged W1") == ["not-merged"]
     repo.git("merge", "devflow/demo/W1")
-    repo.call("work merged W1")
+    if also_edited:  # Its branch could as well have been reset, with the work lost.
+        assert repo.refused("work merged W1") == ["not-merged"]
+    repo.call("work merged W1 --commit HEAD" if also_edited else "work merged W1")
     assert bool(repo.events()[-1].get("audit")) == also_edited
 
 

@@ -57,6 +57,7 @@ class PromptHome(Struct, frozen=True):
             return None
         return path if self.repository.will_commit(path) else None
 
+    # Copilot reads `#file:../a.md` so. On other hosts, the file there shows what its author meant.
     target_of_import = target_of_link
 
 

@@ -9,8 +9,11 @@ from itertools import product
 from typing import Any
 
 _SCRIPT = re.compile(r"(?<!\S)\S*/[\w-]+\.\w+(?!\S)")
-# A build puts this before a command that another host would run a second time.
-_GUARD = re.compile(r'\[ -z "(?:\$\w+)+" \] \|\| exit 0; ')
+# A build puts these before a command that another host would run a second time, and before one
+# that needs another host's variable for the project's folder.
+_GUARD = re.compile(
+    r'(?:\[ -z "(?:\$\w+)+" \] \|\| exit 0; |export (\w+)="\$\{\1:-\$\(git rev-parse [^"]*"; )+'
+)
 
 
 class Likeness(IntEnum):

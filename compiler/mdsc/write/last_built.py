@@ -16,11 +16,11 @@ from mdsc.write import disk
 
 
 class LastBuilt:
-    """It serves one output folder, whose path ends with a slash. Outside a checkout it is idle."""
+    """For one project in one folder, whose path ends with a slash. Outside git it is idle."""
 
-    def __init__(self, out: str) -> None:
+    def __init__(self, out: str, project: str) -> None:
         self._manifest = out + manifest.NAME
-        self._second_name = _place_in_git_folder(out)
+        self._second_name = _place_in_git_folder(out, project)
 
     def if_swapped(self) -> Manifest | None:
         """The manifest of the last write here, if that is no longer the one in the folder."""
@@ -46,7 +46,7 @@ class LastBuilt:
             os.link(self._manifest, self._second_name)
 
 
-def _place_in_git_folder(out: str) -> str | None:
+def _place_in_git_folder(out: str, project: str) -> str | None:
     for top in folders_of(out):
         git_folder = f"{top}/.git"
         if os.path.isfile(git_folder):  # In a worktree or a submodule, it names the real one.
@@ -54,6 +54,6 @@ def _place_in_git_folder(out: str) -> str | None:
                 named = os.fsdecode(Path(git_folder).read_bytes()).removeprefix("gitdir:")
                 git_folder = os_path.join(top, named.strip())
         if os.path.isfile(f"{git_folder}/HEAD"):
-            name = manifest.digest(os.fsencode(out.removeprefix(top)))[:16]
+            name = manifest.digest(os.fsencode(out.removeprefix(top) + project))[:16]
             return f"{git_folder}/mdsc/{name}.json"
     return None

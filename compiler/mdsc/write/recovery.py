@@ -51,7 +51,10 @@ class Recovery:
         return self.with_confirmed(old, unlisted)
 
     def with_files_left_by_git(self, old: Manifest, last: Manifest, name: str) -> Manifest:
-        """`last` says what the project of this name wrote before git swapped it for `old`."""
+        """`last` says what the project of this name wrote before git swapped it for `old`.
+
+        Only what some commit's manifest lists too is taken, since a build of it brings that back.
+        """
         if name not in last.projects or name not in old.projects:
             return old
         hosts = last.projects[name].hosts
@@ -60,19 +63,26 @@ class Recovery:
             for path, record in last.files.items()
             if record != old.files.get(path) and (own := _built_part(record, name, hosts))
         }
-        records = self.with_confirmed(old, differing.items()).files
-        candidates = [path for path in differing if records.get(path) != old.files.get(path)]
+        on_disk = self.with_confirmed(old, differing.items()).files
+        candidates = {path for path in differing if on_disk.get(path) != old.files.get(path)}
         if not candidates:
             return old
         from mdsc.write.history import History
 
-        left = {path: records[path] for path in History(self._folder.prefix).untracked(candidates)}
+        history = History(self._folder.prefix)
+        listed = set(map(self._folder.real, old.files))  # A link may give one of them another path.
+        left = [
+            (path, committed)
+            for path in history.untracked(candidates)
+            if path in old.files or self._folder.real(path) not in listed
+            if (committed := _part_among(differing[path], history.records_of(path)))
+        ]
         if not left:
             return old
         # The files of a host that only the other commit has are then seen to be a dropped host's.
         entry = old.projects[name]
         entry = replace(entry, hosts=tuple(sorted({*hosts, *entry.hosts})))
-        return Manifest(old.files | left, old.projects | {name: entry})
+        return self.with_confirmed(Manifest(old.files, old.projects | {name: entry}), left)
 
     def _has_unlisted_files(self, old: Manifest) -> bool:
         """Whether anything else stands beside the outputs. Looking is quicker than asking git."""
@@ -90,7 +100,7 @@ class Recovery:
 
     def known_to_git(self, paths: Collection[str]) -> list[tuple[str, Record]]:
         """Committed records that may account for what these files hold."""
-        if not self._asks_git:
+        if not (self._asks_git and paths):
             return []
         from mdsc.write.history import History
 
@@ -101,6 +111,19 @@ class Recovery:
             found = self._folder.inspect(path)
             if found and (record := history.record_for(path, found.data)):
                 known.append((path, record))
+        return known
+
+    def last_committed(self, paths: Collection[str], name: str) -> list[tuple[str, Record]]:
+        """A project's entries in these settings, as the latest committed manifest has them."""
+        if not (self._asks_git and paths):
+            return []
+        from mdsc.write.history import History
+
+        committed = History(self._folder.prefix).last_manifest().files
+        known = []
+        for path in committed.keys() & paths:
+            if claims := [claim for claim in committed[path].settings if claim.project == name]:
+                known.append((path, Record.of_claims(claims)))
         return known
 
     def with_confirmed(self, old: Manifest, others: Iterable[tuple[str, Record]]) -> Manifest:
@@ -118,7 +141,7 @@ class Recovery:
 
 
 def _built_part(record: Record, name: str, hosts: Collection[str]) -> Record | None:
-    """What of a file an ordinary build of this project made, and did not find there."""
+    """What an ordinary build of this project made of a file. Originals are left to `clean`."""
     is_ordinary = Selection({HOST_MATRIX: hosts}).covers_label
     if record.settings:
         claims = [
@@ -129,3 +152,11 @@ def _built_part(record: Record, name: str, hosts: Collection[str]) -> Record | N
         return Record.of_claims(claims) if claims else None
     is_built = record.project == name and any(map(is_ordinary, record.variants))
     return record if is_built and not record.is_original else None
+
+
+def _part_among(record: Record, others: list[Record]) -> Record | None:
+    """What of a record is in any of the others too."""
+    if not record.settings:
+        return record if record in others else None
+    claims = {claim for other in others for claim in other.settings}.intersection(record.settings)
+    return Record.of_claims(claims) if claims else None

@@ -75,8 +75,9 @@ class Writer:
         self._journal = f"{beside}/{JOURNAL}"
         self._scratch = f"{beside}/{disk.TEMPORARY}"
         self._asks_git = self._manifest_path == out / manifest.NAME
-        is_projects_own = self._asks_git and owner.is_declared_out
-        self._last_built = LastBuilt(self._folder.prefix) if is_projects_own else None
+        self._last_built = None
+        if self._asks_git and owner.is_declared_out:
+            self._last_built = LastBuilt(self._folder.prefix, owner.name)
 
     def compare(self, files: Files, selection: Selection, *, force: bool = False) -> WritePlan:
         """What `write` would do. `files` is the whole plan, and `selection` the part to write."""
@@ -155,8 +156,9 @@ class Writer:
             old = Manifest(old.files, old.projects | journal.projects)
             self._last.files = {}
         comparison = compare_with(old)
-        in_doubt = comparison.disputed | comparison.out_of_step
-        if in_doubt and (known := recovery.known_to_git(in_doubt)):
+        known = recovery.known_to_git(comparison.disputed)
+        known += recovery.last_committed(comparison.out_of_step, self._owner.name)
+        if known:
             comparison = compare_with(recovery.with_confirmed(old, known))
 
         plan = comparison.plan

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 # Each of these runs the file that follows its options. `run` is as in `uv run` and `go run`.
@@ -11,7 +11,11 @@ _INTERPRETER = re.compile(
     r"(?:ba|da|k|z|fi)?sh|pwsh|python[\d.]*|node|deno|bun|tsx|ts-node|ruby|perl|php|lua|Rscript"
     r"|bats|run|source|\."
 )
-_OPTIONS_WITH_VALUES = {"-W", "-X", "-r", "--require", "--import", "--loader", "--with", "--python"}
+_OPTIONS_WITH_VALUES = {
+    "python": ("-W", "-X"),
+    "node": ("-r", "--require", "--import", "--loader"),
+    "run": ("--with", "--python"),
+}
 # What may stand before the program: a wrapper, its options and numbers, and variables.
 _BEFORE_PROGRAM = re.compile(r"env|exec|time|timeout|nice|nohup|xvfb-run|-.*|[\d.]+[smh]?|\w+=.*")
 # Each of these takes its commands from a file that its arguments need not name.
@@ -48,10 +52,11 @@ class _Command(NamedTuple):
 def named_tests(run: Sequence[str]) -> set[str]:
     """The words of a command that look like test files, as in `pytest tests/test_a.py::test_b`."""
     return {
-        posixpath.normpath(posixpath.join(folder, path))
+        posixpath.normpath(path)
         for folder, words in _commands(run)
-        for path in (word.partition("::")[0] for word in words)
-        if _TEST_FILE.search(path)
+        for name in (word.partition("::")[0] for word in words)
+        if _TEST_FILE.search(name)
+        for path in _either(folder, name)
     }
 
 
@@ -59,7 +64,12 @@ def named_scripts(run: Sequence[str]) -> Iterator[str]:
     """The paths, from the top of the checkout, that a command would run if they exist."""
     for folder, words in _commands(run):
         for path in _scripts_among(words):
-            yield posixpath.join(folder, path)
+            yield from _either(folder, path)
+
+
+def _either(folder: str, path: str) -> list[str]:
+    """Words tell a folder only roughly, as in `cd "$TOP"`, so the path from the top counts too."""
+    return [posixpath.join(folder, path), path]
 
 
 def _commands(run: Sequence[str]) -> Iterator[_Command]:
@@ -94,27 +104,31 @@ def _scripts_among(words: Sequence[str]) -> Iterator[str]:
         if is_program or is_shared:
             yield word
         if _INTERPRETER.fullmatch(program):
-            yield from _file_after_options(words[index + 1 :])
+            yield from _file_after_options(program, words[index + 1 :])
         if program in TASK_FILES:
             yield from _task_files(program, words[index + 1 :])
 
 
-def _file_after_options(words: Sequence[str]) -> Iterator[str]:
+def _file_after_options(program: str, words: Sequence[str]) -> Iterator[str]:
+    with_values = _OPTIONS_WITH_VALUES.get(program.rstrip("0123456789."), ())
     for before, word in pairwise(["", *words]):
         if word == "-m":  # A module follows, and the files after it are its input.
             return
-        if not (word.startswith("-") or word == "pipefail" or before in _OPTIONS_WITH_VALUES):
+        if not (word.startswith("-") or word == "pipefail" or before in with_values):
             yield word
             return
 
 
 def _task_files(program: str, arguments: Sequence[str]) -> list[str]:
     folder = posixpath.join("", *_values_of(_FOLDER_OPTIONS, arguments))
-    names = _values_of(_FILE_OPTIONS.get(program, ()), arguments) or TASK_FILES[program]
-    return [posixpath.join(folder, name) for name in names]
+    names = [*_values_of(_FILE_OPTIONS.get(program, ()), arguments), *TASK_FILES[program]]
+    return [path for name in names for path in _either(folder, name)]
 
 
 def _values_of(options: Sequence[str], arguments: Sequence[str]) -> list[str]:
-    """Each is the word after its option, or is joined to it by `=`."""
-    words = [part for argument in arguments for part in argument.split("=", 1)]
+    """As in `-C app`, `-Capp` or `--directory=app`. What follows `--` is another program's."""
+    words: list[str] = []
+    for argument in takewhile(lambda argument: argument != "--", arguments):
+        is_short = argument[:2] in options and len(argument) > 2
+        words += [argument[:2], argument[2:]] if is_short else argument.split("=", 1)
     return [value for option, value in pairwise(words) if option in options]

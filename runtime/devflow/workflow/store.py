@@ -53,6 +53,8 @@ class Store:
     def candidates(self) -> list["Change"]:
         """The changes that a command without `--change` can mean."""
         changes = list(self.changes.values())
+        if not changes and (elsewhere := self.project.changes()):
+            raise _on_another_branch(elsewhere[0])
         if not changes:
             raise refusal("no-change", "there is no change", "open one with `devflow new NAME`")
         if len(changes) == 1:
@@ -83,6 +85,8 @@ class Store:
                 names = ", ".join(change.name for change in self.candidates)
                 raise bad_usage(f"several changes are incomplete: {names}", "add `--change NAME`")
             return self.candidates[0]
+        if name not in self.changes and name in self.project.changes():
+            raise _on_another_branch(name)
         if name not in self.changes:
             raise unknown("change", name, self.changes)
         return self.changes[name]
@@ -276,6 +280,12 @@ class Change:
             # The caller only reads, so it has to work where nothing can be written.
             with suppress(MdsError, OSError), locked(self.project, self.name) as change:
                 change.record()
+
+
+def _on_another_branch(name: str) -> MdsError:
+    message = f"{name} was completed on another branch, and only its {SUMMARY} is here"
+    hint = "switch to that branch and commit it there, or open another change with `devflow new`"
+    return refusal("no-change", message, hint)
 
 
 def load(project: Project, name: str | None) -> Change:

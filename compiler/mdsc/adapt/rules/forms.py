@@ -116,7 +116,9 @@ def _joined(
     output = prompt.output
     writer = _prompt(output, route.writer)
     text = output.text
-    if not (route.is_own_file and output.is_lenient):
+    # A template's front matter is for the compiler, so only one without any is taken as it is.
+    is_as_saved = output.is_plain or (output.is_lenient and not output.body_start)
+    if not (route.is_own_file and is_as_saved):
         text = _body(writer, route.writer, move)
         _other_keys(writer)  # A block has a place for none, and this reports them.
     body_text = text = markers.disarmed(text)

@@ -27,10 +27,11 @@ def ignore_file_for(tree: Tree, folder: str, copies: Collection[str]) -> dict[st
 
 
 def _ignored_by_git(tree: Tree, names: list[str]) -> set[str]:
-    """Git also knows a user's own ignore lists."""
-    if not tree.exists(".git"):
-        return set()
+    """Git also knows a user's own lists, and those above the project. Elsewhere it names none."""
     question = b"".join(os.fsencode(name) + b"\0" for name in names)
-    process = git.start(tree.root, "check-ignore", "--stdin", "-z", stderr=subprocess.DEVNULL)
+    try:
+        process = git.start(tree.root, "check-ignore", "--stdin", "-z", stderr=subprocess.DEVNULL)
+    except OSError:
+        return set()
     answer, _ = process.communicate(question)
     return set(os.fsdecode(answer).split("\0"))

@@ -116,13 +116,11 @@ def _checked_merge(
     top, name = loaded.project.top, start.item
     head = loaded.snapshot.commits.head
     give_up = f"if the work is lost, `{loaded.snapshot.command(f'work drop {name}')}`"
-    merge_it = f"run `git merge {start.branch}`, or name its squash with `--commit`; {give_up}"
+    name_it = "name its squash or its amended commit with `--commit`"
+    merge_it = f"run `git merge {start.branch}`, or {name_it}; {give_up}"
 
     if head and not squash and not git.contains(top, head.hash, finished):
-        # An amend or a rebase in the worktree has rewritten it, if its branch was merged.
-        tip = git.resolve(top, f"refs/heads/{start.branch}")
-        if tip and git.contains(top, head.hash, tip):
-            squash = start.branch
+        squash = _rewritten(top, start, finished)
     landed = git.resolve(top, squash or finished)
     if head is None or not landed or not git.contains(top, head.hash, landed):
         raise refusal("not-merged", f"{squash or finished[:12]} is not in HEAD", merge_it)
@@ -143,6 +141,15 @@ def _checked_merge(
         reason = "its squash differs from the finished work"
         return events.Merged(name, landed, head.fingerprint, (reason,))
     return events.Merged(name, landed, head.fingerprint)
+
+
+def _rewritten(top: Path, start: events.Started, finished: str) -> str | None:
+    """The item's branch, if an amend or a rebase has left its files as they were finished."""
+    tip = git.resolve(top, f"refs/heads/{start.branch}")
+    if not (tip and git.resolve(top, start.commit) and git.resolve(top, finished)):
+        return None
+    own_files = set(git.changed_files(top, start.commit, finished))
+    return start.branch if own_files.isdisjoint(git.changed_files(top, finished, tip)) else None
 
 
 def drop(cwd: Path, id: str, reason: str, change: str | None = None) -> Result:
