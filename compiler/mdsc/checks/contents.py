@@ -20,6 +20,7 @@ from mdsc.adapt.adapt import Adapted
 from mdsc.adapt.host_output import HostOutput
 from mdsc.adapt.layouts.standard import is_built_in
 from mdsc.adapt.rules.joined import JoinedOutput
+from mdsc.checks.accents import span_in
 from mdsc.checks.encoded import Decoded, comments, decode_file, decode_front_matter, hidden_strings
 from mdsc.checks.passages import LaidOutPrompt, MessageContent, Passage, QuotedValue
 from mdsc.checks.patterns import Matcher
@@ -34,14 +35,22 @@ _MAY_HIDE_TEXT = re.compile(r"\\|''|\n[ \t]")  # An escape, or a value that goes
 
 
 class Found(Struct, frozen=True):
-    """A match in a passage. `offset` is where the text that was searched starts in it."""
+    """A match in a passage."""
 
     passage: Passage
     match: re.Match[str]
-    offset: int = 0
+    searched: str  # a part of the passage's text
+    offset: int  # where that part starts
+
+    @classmethod
+    def all_in(
+        cls, passage: Passage, pattern: Matcher, start: int = 0, end: int | None = None
+    ) -> list[Found]:
+        text = passage.text[start:end]
+        return [cls(passage, match, text, start) for match in pattern.matches(text)]
 
     def span(self, group: int = 0) -> tuple[int, int]:
-        start, end = self.match.span(group)
+        start, end = span_in(self.searched, self.match, group)
         return self.offset + start, self.offset + end
 
 
@@ -55,10 +64,11 @@ class _Stored(Struct, frozen=True):
     def find(self, pattern: Matcher) -> Iterator[Found]:
         if not pattern.is_in(self.passage.text):
             return
-        for match in pattern.regex.finditer(self.passage.text):
-            names_a_key = not self.keys.isdisjoint(re.findall(r"[\w-]+", match[0]))
-            if names_a_key and match[0].strip("\"' ") not in self.frame:
-                yield Found(self.passage, match)
+        for found in Found.all_in(self.passage, pattern):
+            text = found.match[0]
+            names_a_key = not self.keys.isdisjoint(re.findall(r"[\w-]+", text))
+            if names_a_key and text.strip("\"' ") not in self.frame:
+                yield found
 
 
 class _Parts(Struct, frozen=True):
@@ -124,7 +134,7 @@ class Contents:
             return []
         parts = self._parts
         found = list(_matches(pattern, parts.prose))
-        written = "\n".join(one.match[0] for one in found if one.match.start() < parts.written_data)
+        written = "\n".join(one.match[0] for one in found if one.span()[0] < parts.written_data)
         found += [one for one in _matches(pattern, parts.values) if one.match[0] not in written]
         unmatched = Counter(one.match[0] for one in found)
         for one in _matches(pattern, parts.reworded):
@@ -185,8 +195,7 @@ def _contents(file: Output, tree: Tree, _host: object) -> Contents:
 
 def _matches(pattern: Matcher, passages: list[Passage]) -> Iterator[Found]:
     for passage in passages:
-        for match in pattern.regex.finditer(passage.text):
-            yield Found(passage, match)
+        yield from Found.all_in(passage, pattern)
 
 
 def _reworded(file: Output, text: str) -> list[Passage]:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from mdsc.adapt.adapt import Adapted
 from mdsc.checks import mismatches
+from mdsc.checks.accents import span_in
 from mdsc.checks.contents import Contents
 from mdsc.checks.golden_set import (
     Extract,
@@ -160,9 +161,9 @@ def _matching_lines(file: Output, extract: Extract, tree: Tree) -> list[Piece]:
     lines = []
     for passage in Contents(file, tree).prose:
         text = passage.text
-        matches = extract.pattern.regex.finditer(text)
+        offsets = (span_in(text, match)[0] for match in extract.pattern.matches(text))
         terminated = text + "\n"
-        for start in dict.fromkeys(text.rfind("\n", 0, match.start()) + 1 for match in matches):
+        for start in dict.fromkeys(text.rfind("\n", 0, offset) + 1 for offset in offsets):
             if start < len(text):
                 end = terminated.index("\n", start) + 1
                 lines.append(Piece(passage, start, terminated[start:end]))

@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from mdsc.checks.accents import composed
 from mdsc.checks.patterns import Matcher
 from mdsc.config.keys import ConfigKey, Declared
 from mdsc.config.schema import FromData, Guard, Pattern, Patterns, Regex, Registry, listed
@@ -37,7 +38,7 @@ class RegistryRule:
         """The first group that took part in a match; or the whole match, if none did."""
         groups = range(1, match.re.groups + 1)
         group = next((number for number in groups if match[number] is not None), 0)
-        text = match[group]
+        text = composed(match[group])
         values = [value for value, regex in self._wildcards.items() if regex.fullmatch(text)]
         if text in self.accepted:
             values.append(text)
@@ -78,11 +79,11 @@ class GuardRules:
             return True
         if not all(pattern.is_in(text) for pattern in self.require):
             return True
-        if any(len(list(islice(pattern.regex.finditer(text), 2))) != 1 for pattern in self.once):
+        if any(len(list(islice(pattern.matches(text), 2))) != 1 for pattern in self.once):
             return True
         if self.registry is None:
             return False
-        matches = self.registry.pattern.regex.finditer(text)
+        matches = self.registry.pattern.matches(text)
         return not all(self.registry.capture(match).values for match in matches)
 
 
@@ -96,7 +97,7 @@ def _matchers(written: Patterns, key: ConfigKey) -> list[Matcher]:
 def _strings(values: list[str] | FromData, key: ConfigKey, variables: dict[str, Any]) -> list[str]:
     """A list as written; or from data: a list, a mapping's string values, or else its keys."""
     if isinstance(values, list):
-        return values
+        return list(map(composed, values))
     data: Any = variables
     for name in values.data.split("."):
         if not isinstance(data, dict) or name not in data:
@@ -109,7 +110,7 @@ def _strings(values: list[str] | FromData, key: ConfigKey, variables: dict[str, 
     if not isinstance(data, list) or not all(isinstance(item, str) for item in data):
         message = f"`{values.data}` is not a list or mapping of strings"
         raise (key / "data").fail("guard-invalid", message)
-    return data
+    return list(map(composed, data))
 
 
 def _as_regex(value: str) -> re.Pattern[str]:

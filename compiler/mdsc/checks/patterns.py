@@ -2,8 +2,10 @@
 
 import re
 import warnings
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
+from mdsc.checks.accents import composed, has_accents
 from mdsc.config.keys import ConfigKey
 from mdsc.config.schema import Pattern
 from mdsc.literals import required_words
@@ -16,26 +18,36 @@ class Matcher:
         self.key = key
         self.is_literal = isinstance(pattern, str)
         self.spelling = pattern if isinstance(pattern, str) else pattern.regex
+        # Other patterns read the text as it is stored, so that they can look for a stray accent.
+        self._has_accents = has_accents(self.spelling)
+        if self._has_accents:
+            self.spelling = composed(self.spelling)
         if self.is_literal:
             return
         try:
             # Python only warns of `[[:space:]]`, which does not mean what its author thinks.
             with warnings.catch_warnings(action="error"):
-                self.regex = re.compile(self.spelling, re.MULTILINE)
+                self._regex = re.compile(self.spelling, re.MULTILINE)
         except (re.error, Warning, OverflowError, RecursionError) as error:
             message = f"this regular expression is invalid: {error}"
             raise (key / "regex").fail(invalid_code, message) from None
         self._words = required_words(self.spelling)
 
     @cached_property
-    def regex(self) -> re.Pattern[str]:
+    def _regex(self) -> re.Pattern[str]:
         """Literal text needs one only to say where it stands, so it is compiled on first use."""
         return re.compile(re.escape(self.spelling), re.MULTILINE)
 
     def is_in(self, text: str) -> bool:
+        if self._has_accents:
+            text = composed(text)
         if self.is_literal:
             return self.spelling in text
-        return self._words.may_match(text) and _search(self.regex, text)
+        return self._words.may_match(text) and _search(self._regex, text)
+
+    def matches(self, text: str) -> Iterator[re.Match[str]]:
+        """Ask `accents.span_in` where one of them stands in the text."""
+        return self._regex.finditer(composed(text) if self._has_accents else text)
 
 
 @lru_cache(maxsize=2048)  # Most outputs have the same text for every host.

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from mdsc import globs, markdown
+from mdsc.checks.accents import composed
 from mdsc.checks.contents import Contents, ContentsByPath, Found
 from mdsc.checks.passages import Passage
 from mdsc.checks.patterns import Matcher
@@ -54,9 +55,9 @@ class Sections(Struct, frozen=True):
 
     def find(self, pattern: Matcher) -> list[Found]:
         return [
-            Found(excerpt.passage, match, excerpt.start)
+            found
             for excerpt in self.excerpts
-            for match in pattern.regex.finditer(excerpt.text)
+            for found in Found.all_in(excerpt.passage, pattern, excerpt.start, excerpt.end)
         ]
 
 
@@ -167,12 +168,12 @@ class Scope:
         """Each section of the scope's title; or, if it has none, all the prose."""
         if self.section is None:
             return [Excerpt(passage, 0, len(passage.text)) for passage in contents.prose]
-        title = re.sub("^#* +", "", self.section)
+        title = re.sub("^#* +", "", composed(self.section))
         found: list[Excerpt] = []
         for passage in contents.prose:
             end_of_last = 0
             for section in markdown.sections(passage.text, passage.body_start):
-                if section.title == title and section.start >= end_of_last:
+                if composed(section.title) == title and section.start >= end_of_last:
                     found.append(Excerpt(passage, section.start, section.end))
                     end_of_last = section.end
         return found
@@ -214,7 +215,7 @@ class Scope:
 
 
 def _letters(title: str) -> str:
-    return re.sub(r"[\W_]+", "", title).casefold() or title
+    return re.sub(r"[\W_]+", "", composed(title)).casefold() or title
 
 
 def _is_made_for(target: Target | None, wanted: Variant) -> bool:
