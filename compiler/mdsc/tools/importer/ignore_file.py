@@ -6,6 +6,7 @@ from collections.abc import Collection
 
 from mdsc import git, globs
 from mdsc.ignores import IGNORE_FILE, Ignores
+from mdsc.tools.importer.repository import is_in_checkout
 from mdsc.tree import Tree, all_folders_of, parent_of
 
 _COMMENT = "# These are sources, although a rule elsewhere would have git ignore them.\n"
@@ -27,11 +28,10 @@ def ignore_file_for(tree: Tree, folder: str, copies: Collection[str]) -> dict[st
 
 
 def _ignored_by_git(tree: Tree, names: list[str]) -> set[str]:
-    """Git also knows a user's own lists, and those above the project. Elsewhere it names none."""
-    question = b"".join(os.fsencode(name) + b"\0" for name in names)
-    try:
-        process = git.start(tree.root, "check-ignore", "--stdin", "-z", stderr=subprocess.DEVNULL)
-    except OSError:
+    """Git also knows a user's own lists, and those above the project."""
+    if not is_in_checkout(tree):
         return set()
+    question = b"".join(os.fsencode(name) + b"\0" for name in names)
+    process = git.start(tree.root, "check-ignore", "--stdin", "-z", stderr=subprocess.DEVNULL)
     answer, _ = process.communicate(question)
     return set(os.fsdecode(answer).split("\0"))

@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+import subprocess
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
@@ -73,9 +74,21 @@ def ignored_by_project(tree: Tree, paths: Iterable[str]) -> set[str]:
     return {path for path in paths if ignores.covers_route(path, is_folder=False, start="")}
 
 
+def is_in_checkout(tree: Tree) -> bool:
+    """A folder that a checkout around it ignores, as one of a home's files may, is not in that."""
+    if tree.exists(".git"):
+        return True
+    try:
+        process = git.start(tree.root, "check-ignore", "--no-index", ".", stderr=subprocess.DEVNULL)
+    except OSError:
+        return False
+    process.communicate()
+    return process.returncode == 1  # It is 0 for what is ignored, and 128 outside a checkout.
+
+
 def ignored_by_git(tree: Tree, paths: Iterable[str]) -> set[str]:
     """Git also knows a user's own ignore lists, and which files are committed in spite of them."""
-    if not tree.exists(".git"):
+    if not is_in_checkout(tree):
         return ignored_by_project(tree, paths)
     options = ["-z", "--others", "--ignored", "--exclude-standard", "--directory"]
     try:
@@ -84,7 +97,7 @@ def ignored_by_git(tree: Tree, paths: Iterable[str]) -> set[str]:
         hint = "only git can tell which files are personal"
         raise MdsError(Diagnostic("git", f"git says: {error}", hint=hint)) from None
     ignored = {os.fsdecode(name).rstrip("/") for name in listing.split(b"\0")}
-    return {path for path in paths if not ignored.isdisjoint([path, *folders_of(path)])}
+    return {path for path in paths if not ignored.isdisjoint([path, *folders_of(path), "."])}
 
 
 def _shared_with_others(search: Search, prompts: list[Prompt]) -> list[Prompt]:
