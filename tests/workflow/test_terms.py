@@ -197,6 +197,8 @@ def test_a_named_test_may_grow_and_not_shrink(folder, edited, audit):
         (["make", "--file=data.txt"], ["data.txt", "Makefile"]),
         (["npm", "--prefix", "app", "test"], ["app/package.json", "package.json"]),
         (["npm", "test", "--", "--dir", "app"], ["package.json"]),
+        (["ruby", "-r", "json", "-I", "lib", "check.py"], ["check.py"]),
+        (["tsx", "--import", "dotenv", "check.py"], ["check.py"]),
         (["perl", "-W", "check.py"], ["check.py"]),
         (["python", "-W", "error", "check.py", "data.txt"], ["check.py"]),
         (["diff", ".devflow/expected", "data.txt"], [".devflow/expected"]),

@@ -13,7 +13,13 @@ _INTERPRETER = re.compile(
 )
 _OPTIONS_WITH_VALUES = {
     "python": ("-W", "-X"),
-    "node": ("-r", "--require", "--import", "--loader"),
+    **dict.fromkeys(
+        ("node", "bun", "tsx", "ts-node"), ("-r", "--require", "--import", "--loader", "--preload")
+    ),
+    "ruby": ("-r", "-I"),
+    "perl": ("-I",),
+    "php": ("-d",),
+    "lua": ("-l",),
     "run": ("--with", "--python"),
 }
 # What may stand before the program: a wrapper, its options and numbers, and variables.
