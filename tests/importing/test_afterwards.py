@@ -216,15 +216,58 @@ def test_a_toml_source_that_is_only_renamed_does_not_replace_its_original(folder
 
 
 @pytest.mark.parametrize("others", [[], [{"type": "command", "command": "say", "async": True}]])
-def test_clean_gives_back_a_hook_that_other_hosts_were_kept_from_running(folder, others):
-    hooks = {"Stop": [{"hooks": [{"type": "command", "command": "make lint"}, *others]}]}
+@pytest.mark.parametrize(
+    "start",
+    [
+        "",
+        '[ -z "$CI" ] || exit 0; ',
+        'export TOP="${TOP:-$(git rev-parse --show-toplevel 2>/dev/null || pwd)}"; ',
+    ],
+)
+def test_clean_gives_back_a_hook_that_other_hosts_were_kept_from_running(folder, others, start):
+    hooks = {"Stop": [{"hooks": [{"type": "command", "command": f"{start}make lint"}, *others]}]}
     settings = json.dumps({"hooks": hooks}) + "\n"
     imported(folder.write({".claude/settings.json": settings}), "--host", "cursor")
-    edit(folder, "mdsc.yaml", """, when: 'host.id == "claude"'""", "")
+    edit(folder, "mdsc.yaml", 'host.id == "claude"', 'host.id != "codex"')
     folder.mdsc("build")
     assert "CURSOR_PROJECT_DIR" in folder.read(".claude/settings.json")
     folder.mdsc("clean")
     assert folder.read(".claude/settings.json") == settings
+
+
+@pytest.mark.parametrize(
+    ("path", "command"),
+    [
+        (".claude/settings.json", "make lint"),
+        (".codex/hooks.json", 'make -C "$CLAUDE_PROJECT_DIR"'),
+    ],
+)
+def test_clean_leaves_a_hook_that_was_declared_after_it_was_written(folder, path, command):
+    settings = json.dumps(
+        {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": command}]}]}}
+    )
+    config = {
+        "out": ".",
+        "hosts": ["claude", "codex", "cursor"],
+        "hooks": [{"event": "stop", "run": command}],
+    }
+    folder.write({path: settings, "mdsc.yaml": json.dumps(config)}).mdsc("build")
+    assert folder.read(path).count("make") == folder.read(path).count(": mdsc; ") == 1
+    folder.mdsc("clean")
+    assert folder.read(path) == settings
+
+
+def test_a_file_that_a_rule_above_the_imported_folder_ignores_is_not_copied(folder):
+    files = {"web/.claude/skills/s/SKILL.md": prompt("s"), "web/.claude/skills/s/key.json": "{}"}
+    folder.write({".gitignore": "key.json\n", **files}).commit()
+    imported(Folder(folder / "web"), "--host", "codex")
+    assert [path for path in folder.files("web") if "key" in path] == [".claude/skills/s/key.json"]
+
+
+@pytest.mark.parametrize("rule", ["*", "web/"])
+def test_a_folder_that_the_checkout_around_it_ignores_is_imported_whole(folder, rule):
+    folder.write({".gitignore": rule, "web/CLAUDE.md": "Be brief.\n"}).git("init", "-q")
+    assert imported(Folder(folder / "web"))["created"] == ["mdsc.yaml", "prompts/CLAUDE.md"]
 
 
 def test_the_front_matter_of_an_instruction_files_template_stays_out_of_it(folder):

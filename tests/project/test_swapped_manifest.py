@@ -9,15 +9,16 @@ from project_support import dump
 from support import Folder
 
 PROMPT = "---\ndescription: Works.\n---\nWork.\n"
+MANIFEST = ".mdsc-manifest.json"
 SETTINGS = ".claude/settings.json"
 
 
-def project(folder, word, hosts=("claude",)):
+def project(folder, word, hosts=("claude",), name="team"):
     """Its hook, its server and its agent are named after the word."""
     for source in folder.path.glob("agents/*.mds"):
         source.unlink()
     config = {
-        "name": "team",
+        "name": name,
         "out": ".",
         "hosts": hosts,
         "outputs": [{"from": "agents/*.mds", "kind": "agent"}],
@@ -60,12 +61,49 @@ def test_a_teammate_who_pulls_loses_what_the_project_dropped(folder, tmp_path_fa
     assert outputs(tree) == outputs(folder)
 
 
-def test_a_file_that_no_commit_could_bring_back_stays(folder):
+def clone_of(folder, tmp_path_factory):
+    clone = Folder(tmp_path_factory.mktemp("clone"))
+    clone.git("clone", "-q", folder.path, ".")
+    return clone
+
+
+@pytest.mark.parametrize(("name", "later_commits"), [("crew", 0), ("team", 45)])
+def test_neither_a_new_name_nor_a_long_absence_hides_leftovers(
+    folder, tmp_path_factory, name, later_commits
+):
+    project(folder.write({".gitignore": ".claude/\n.mcp.json\n"}), "first").commit()
+    clone = clone_of(folder, tmp_path_factory)
+    clone.mdsc("build")
+    project(folder, "second", name=name).commit()
+    for _ in range(later_commits):
+        folder.write({MANIFEST: folder.read(MANIFEST) + "\n"}).commit()
+    clone.git("fetch", "-q")
+    clone.git("checkout", "-q", "origin/main")
+    clone.mdsc("build")
+    assert outputs(clone) == outputs(folder)
+
+
+def test_ones_own_entries_outlast_a_visit_to_a_branch_that_declares_them(folder, tmp_path_factory):
+    project(folder.write({".gitignore": ".claude/\n.mcp.json\n"}), "first").commit()
+    folder.git("checkout", "-q", "-b", "other")
+    project(folder, "mine").commit()
+    own = {path: folder.read(path) for path in (SETTINGS, ".mcp.json")}
+    folder.git("checkout", "-q", "main")
+    clone = clone_of(folder, tmp_path_factory).write(own)
+    for branch in ("main", "other", "main"):
+        clone.git("checkout", "-q", branch)
+        clone.mdsc("build")
+    assert sorted(re.findall(r"echo (\w+)", clone.read(SETTINGS))) == ["first", "mine"]
+    assert sorted(json.loads(clone.read(".mcp.json"))["mcpServers"]) == ["first", "mine"]
+
+
+def test_a_discarded_hook_goes_and_a_file_that_no_commit_could_bring_back_stays(folder):
     project(folder.write({".gitignore": ".claude/\n"}), "first").commit()
     project(folder, "second").git("add", "--all")
     folder.git("reset", "-q", "--hard")
     folder.mdsc("build")
     assert (folder / ".claude/agents/second.md").exists()
+    assert re.findall(r"echo (\w+)", folder.read(SETTINGS)) == ["first"]
 
 
 def test_what_was_edited_or_put_back_by_hand_stays(folder):
@@ -103,7 +141,7 @@ def test_each_of_two_projects_in_one_folder_loses_its_own_leftovers(folder):
 def test_a_host_that_was_built_once_by_name_does_not_come_back_into_the_manifest(folder):
     project(folder.write({".gitignore": ".cursor/\n"}), "first").commit()
     folder.mdsc("build", "--host", "cursor")
-    folder.git("checkout", "-q", ".mdsc-manifest.json")
+    folder.git("checkout", "-q", MANIFEST)
     folder.mdsc("build")
     assert folder.git("status", "--porcelain") == ""
     assert (folder / ".cursor/agents/first.md").exists()

@@ -63,11 +63,13 @@ def _command(hook: Declared[Hook], placement: Placement, form: Hooks) -> str:
     host = placement.host
     folder = host.in_command(host.path(form.folder), form.root)
     command = hook.spec.run.replace("{host}", host.id).replace("{hooks}", folder)
-    for name in _variables_to_set(hook.spec.run, placement, form):
-        command = f'export {name}="${{{name}:-{_PROJECT_FOLDER}}}"; {command}'
+    added = ""
     if signs := _signs_of_other_readers(hook, placement):
-        return f'[ -z "{signs}" ] || exit 0; {command}'
-    return command
+        added = f'[ -z "{signs}" ] || exit 0; '
+    for name in _variables_to_set(hook.spec.run, placement, form):
+        added += f'export {name}="${{{name}:-{_PROJECT_FOLDER}}}"; '
+    # People write such lines too, so a command that does nothing marks the end of ours.
+    return f"{added}: mdsc; {command}" if added else command
 
 
 def _variables_to_set(command: str, placement: Placement, form: Hooks) -> Iterator[str]:

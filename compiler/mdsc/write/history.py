@@ -69,6 +69,12 @@ class History:
         tracked = set(os.fsdecode(self._git("ls-files", "-z")).split("\0"))
         return set(paths) - tracked if manifest.NAME in tracked else set()
 
+    def has_manifest(self, file: str) -> bool:
+        """Whether any commit, however old, has this file's text as its manifest."""
+        blob = self._git("hash-object", f"--path={manifest.NAME}", file).decode().strip()
+        commits = ("--all", "--reflog", "--full-history", "-m", "-s", "-1", "--format=%H")
+        return bool(self._git("log", *commits, f"--find-object={blob}", "--", manifest.NAME))
+
     def records_of(self, path: str) -> list[Record]:
         return [found.files[path] for _, found in self._recent if path in found.files]
 

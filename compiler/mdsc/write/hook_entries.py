@@ -11,9 +11,7 @@ from typing import Any
 _SCRIPT = re.compile(r"(?<!\S)\S*/[\w-]+\.\w+(?!\S)")
 # A build puts these before a command that another host would run a second time, and before one
 # that needs another host's variable for the project's folder.
-_GUARD = re.compile(
-    r'(?:\[ -z "(?:\$\w+)+" \] \|\| exit 0; |export (\w+)="\$\{\1:-\$\(git rev-parse [^"]*"; )+'
-)
+_GUARD = re.compile(r'(?:\[ -z "(?:\$\w+)+" \] \|\| exit 0; |export \w+="[^"]*"; )+: mdsc; ')
 
 
 class Likeness(IntEnum):

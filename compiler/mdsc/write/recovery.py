@@ -7,11 +7,13 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from mdsc import manifest
+from mdsc.config.owner import Owner
 from mdsc.manifest import Manifest, Record
 from mdsc.tree import all_folders_of, folders_of, inside
 from mdsc.variant_key import HOST_MATRIX
 from mdsc.write import disk, lock
 from mdsc.write.folder import OutputFolder
+from mdsc.write.last_built import LastBuilt
 from mdsc.write.records import Selection
 
 
@@ -50,18 +52,22 @@ class Recovery:
             return old
         return self.with_confirmed(old, unlisted)
 
-    def with_files_left_by_git(self, old: Manifest, last: Manifest, name: str) -> Manifest:
-        """`last` says what the project of this name wrote before git swapped it for `old`.
+    def with_files_left_by_git(self, old: Manifest, built: LastBuilt, owner: Owner) -> Manifest:
+        """If git has put `old` in place of the last build's manifest, what that build left.
 
-        Only what some commit's manifest lists too is taken, since a build of it brings that back.
+        An entry of a shared file is taken if a build here added it. A whole file is taken if some
+        commit lists it, since its source is otherwise gone, and it may be the text's last copy.
         """
-        if name not in last.projects or name not in old.projects:
+        last = built.if_swapped()
+        last_name = _name_in(last, owner) if last else None
+        name = _name_in(old, owner)
+        if not (last and last_name and name):
             return old
-        hosts = last.projects[name].hosts
+        hosts = last.projects[last_name].hosts
         differing = {
             path: own
             for path, record in last.files.items()
-            if record != old.files.get(path) and (own := _built_part(record, name, hosts))
+            if record != old.files.get(path) and (own := _built_part(record, last_name, hosts))
         }
         on_disk = self.with_confirmed(old, differing.items()).files
         candidates = {path for path in differing if on_disk.get(path) != old.files.get(path)}
@@ -70,13 +76,17 @@ class Recovery:
         from mdsc.write.history import History
 
         history = History(self._folder.prefix)
+        is_committed = history.has_manifest(str(built.second_name))
         listed = set(map(self._folder.real, old.files))  # A link may give one of them another path.
-        left = [
-            (path, committed)
-            for path in history.untracked(candidates)
-            if path in old.files or self._folder.real(path) not in listed
-            if (committed := _part_among(differing[path], history.records_of(path)))
-        ]
+        left = []
+        for path in history.untracked(candidates):
+            record = differing[path]
+            if path not in old.files and self._folder.real(path) in listed:
+                continue
+            if claims := [claim for claim in record.settings if built.has_added(path, claim)]:
+                left.append((path, Record.of_claims(replace(c, project=name) for c in claims)))
+            elif not record.settings and (is_committed or record in history.records_of(path)):
+                left.append((path, replace(record, project=name)))
         if not left:
             return old
         # The files of a host that only the other commit has are then seen to be a dropped host's.
@@ -154,9 +164,6 @@ def _built_part(record: Record, name: str, hosts: Collection[str]) -> Record | N
     return record if is_built and not record.is_original else None
 
 
-def _part_among(record: Record, others: list[Record]) -> Record | None:
-    """What of a record is in any of the others too."""
-    if not record.settings:
-        return record if record in others else None
-    claims = {claim for other in others for claim in other.settings}.intersection(record.settings)
-    return Record.of_claims(claims) if claims else None
+def _name_in(found: Manifest, owner: Owner) -> str | None:
+    names = owner.names_in(found)
+    return next((name for name in found.projects if name in names), None)

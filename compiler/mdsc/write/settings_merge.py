@@ -68,9 +68,12 @@ class SharedSettings:
         return found
 
     def has(self, setting: Setting) -> bool:
-        if setting.is_item:
-            return self._holds(setting)
-        return setting.value in _spellings(self._value_at(setting.keys))
+        """A hook counts also as someone wrote it by hand, without what a build puts before it."""
+        if not setting.is_item:
+            return setting.value in _spellings(self._value_at(setting.keys))
+        original = replace(setting, value=hook_entries.unguarded(setting.value))
+        is_claimed = (setting.keys, _digest(original.value)) in self._built | self._staying([])
+        return self._holds(setting) or (not is_claimed and self._holds(original))
 
     def unreadable_by(self, json_extras: tuple[str, ...]) -> list[Diagnostic]:
         """A warning, if a host that takes only these extras would pass the whole file over."""

@@ -76,8 +76,8 @@ class Writer:
         self._scratch = f"{beside}/{disk.TEMPORARY}"
         self._asks_git = self._manifest_path == out / manifest.NAME
         self._last_built = None
-        if self._asks_git and owner.is_declared_out:
-            self._last_built = LastBuilt(self._folder.prefix, owner.name)
+        if self._asks_git and owner.entry and owner.is_declared_out:
+            self._last_built = LastBuilt(self._folder.prefix, owner.entry.route)
 
     def compare(self, files: Files, selection: Selection, *, force: bool = False) -> WritePlan:
         """What `write` would do. `files` is the whole plan, and `selection` the part to write."""
@@ -148,9 +148,9 @@ class Writer:
         if not self._last.manifest_bytes:
             old = recovery.without_manifest(damaged_bytes)
         if not self._last.has_written:
+            if self._last_built:
+                old = recovery.with_files_left_by_git(old, self._last_built, self._owner)
             old = recovery.with_merged_files(old)
-            if self._last_built and (swapped := self._last_built.if_swapped()):
-                old = recovery.with_files_left_by_git(old, swapped, self._owner.name)
         if journal := self._read_journal():
             old = recovery.with_confirmed(old, journal.files.items())
             old = Manifest(old.files, old.projects | journal.projects)
@@ -205,6 +205,7 @@ class Writer:
             self._apply(comparison, files)
         if self._last_built:
             self._last_built.remember()
+            self._last_built.remember_added(comparison.added, comparison.new)
         self._last.files, self._last.has_written = dict(files), True
         self._last.doubt(comparison.shared)  # People edit these, so they are always looked at.
 
