@@ -34,7 +34,7 @@ def guard(bad="café", **rules):
 
 
 @pytest.mark.parametrize("scope", [{}, {"section": "Déjà vu"}, {"where": "がぎ"}])
-@pytest.mark.parametrize("pattern", ["café", {"regex": r"caf[éè]\b"}])
+@pytest.mark.parametrize("pattern", ["café", {"regex": r"caf[éè]\b"}, {"regex": r"caf\u00e9"}])
 def test_forbidden_text_is_found_where_it_stands(project, of_text, pattern, scope):
     [problem] = diagnostics(project(guards=guard(forbid=[pattern], **scope)))
     column = len(normalize(of_text, "Été: un ")) + 1
@@ -42,7 +42,7 @@ def test_forbidden_text_is_found_where_it_stands(project, of_text, pattern, scop
 
 
 def test_required_and_listed_text_is_found(project):
-    registry = {"regex": r"Say \(([^)]+)\)", "values": ["thé"]}
+    registry = {"regex": r"Say \((\w+)\)", "values": ["thé"]}
     guards = guard(require=["한국어", "Été"], once=["thé"], registry=registry)
     assert codes(project(guards=guards), "build", status=0) == []
 
@@ -58,3 +58,10 @@ def test_a_pattern_can_still_look_for_a_stray_accent(project, of_text):
     rules = guard(bad="x\u0301", forbid=[{"regex": r"[\u0300-\u036f]"}])
     found = codes(project(guards=rules), "build", status=int(of_text == "NFD"))
     assert set(found) == ({"guard-forbidden"} if of_text == "NFD" else set())
+
+
+def test_a_range_keeps_an_end_that_nfc_would_exchange(project):
+    folder = project()
+    rules = guard(bad="\uf900", forbid=[{"regex": "[ァ-ヴ\uf900-\ufaff]"}])
+    config = {"outputs": [{"from": "a.mds", "to": "a.md"}], "guards": rules}
+    assert codes(folder.write({"mdsc.yaml": dump(config)}), "build", status=0) == []

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 from typing import Any
 
 from msgspec import Struct
@@ -79,7 +78,7 @@ class GuardRules:
             return True
         if not all(pattern.is_in(text) for pattern in self.require):
             return True
-        if any(len(list(islice(pattern.matches(text), 2))) != 1 for pattern in self.once):
+        if any(len(pattern.matches(text)) != 1 for pattern in self.once):
             return True
         if self.registry is None:
             return False

@@ -2,10 +2,9 @@
 
 import re
 import warnings
-from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
-from mdsc.checks.accents import composed, has_accents
+from mdsc.checks.accents import composed, forms_of, has_accents
 from mdsc.config.keys import ConfigKey
 from mdsc.config.schema import Pattern
 from mdsc.literals import required_words
@@ -17,11 +16,8 @@ class Matcher:
     def __init__(self, pattern: Pattern, key: ConfigKey, invalid_code: str) -> None:
         self.key = key
         self.is_literal = isinstance(pattern, str)
-        self.spelling = pattern if isinstance(pattern, str) else pattern.regex
-        # Other patterns read the text as it is stored, so that they can look for a stray accent.
+        self.spelling = composed(pattern if isinstance(pattern, str) else pattern.regex)
         self._has_accents = has_accents(self.spelling)
-        if self._has_accents:
-            self.spelling = composed(self.spelling)
         if self.is_literal:
             return
         try:
@@ -39,17 +35,20 @@ class Matcher:
         return re.compile(re.escape(self.spelling), re.MULTILINE)
 
     def is_in(self, text: str) -> bool:
-        if self._has_accents:
-            text = composed(text)
+        if self._has_accents:  # The quick looks below would miss a word whose accents stand apart.
+            return _search(self._regex, text)
         if self.is_literal:
             return self.spelling in text
         return self._words.may_match(text) and _search(self._regex, text)
 
-    def matches(self, text: str) -> Iterator[re.Match[str]]:
+    def matches(self, text: str) -> list[re.Match[str]]:
         """Ask `accents.span_in` where one of them stands in the text."""
-        return self._regex.finditer(composed(text) if self._has_accents else text)
+        for form in forms_of(text):
+            if found := list(self._regex.finditer(form)):
+                return found
+        return []
 
 
 @lru_cache(maxsize=2048)  # Most outputs have the same text for every host.
 def _search(regex: re.Pattern[str], text: str) -> bool:
-    return regex.search(text) is not None
+    return any(map(regex.search, forms_of(text)))
