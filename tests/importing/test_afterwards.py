@@ -257,9 +257,10 @@ def test_clean_leaves_a_hook_that_was_declared_after_it_was_written(folder, path
     assert folder.read(path) == settings
 
 
-def test_a_file_that_a_rule_above_the_imported_folder_ignores_is_not_copied(folder):
+@pytest.mark.parametrize("more", ["", "web/*\n!web/.claude\n!web/prompts\n"])
+def test_a_file_that_a_rule_above_the_imported_folder_ignores_is_not_copied(folder, more):
     files = {"web/.claude/skills/s/SKILL.md": prompt("s"), "web/.claude/skills/s/key.json": "{}"}
-    folder.write({".gitignore": "key.json\n", **files}).commit()
+    folder.write({".gitignore": f"key.json\n{more}", **files}).commit()
     imported(Folder(folder / "web"), "--host", "codex")
     assert [path for path in folder.files("web") if "key" in path] == [".claude/skills/s/key.json"]
 

@@ -78,8 +78,9 @@ def is_in_checkout(tree: Tree) -> bool:
     """A folder that a checkout around it ignores, as one of a home's files may, is not in that."""
     if tree.exists(".git"):
         return True
+    question = ("check-ignore", "--no-index", f"./{tree.root.name}")
     try:
-        process = git.start(tree.root, "check-ignore", "--no-index", ".", stderr=subprocess.DEVNULL)
+        process = git.start(tree.root.parent, *question, stderr=subprocess.DEVNULL)
     except OSError:
         return False
     process.communicate()
