@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 
 import pytest
 
@@ -104,6 +105,36 @@ def test_a_discarded_hook_goes_and_a_file_that_no_commit_could_bring_back_stays(
     folder.mdsc("build")
     assert (folder / ".claude/agents/second.md").exists()
     assert re.findall(r"echo (\w+)", folder.read(SETTINGS)) == ["first"]
+
+
+@pytest.mark.parametrize("is_own", [True, False])
+def test_a_hook_keeps_its_owner_when_a_new_host_changes_its_start(folder, is_own):
+    project(folder.write({".gitignore": ".claude/\n.cursor/\n"}), "first").commit()
+    folder.git("checkout", "-q", "-b", "other")
+    project(folder, "second").commit()
+    if is_own:  # The hook is in the file, and no build in this checkout is known to have added it.
+        shutil.rmtree(folder / ".git/mdsc")
+    project(folder, "second", ["claude", "cursor"]).commit()
+    folder.git("checkout", "-q", "main")
+    folder.mdsc("build")
+    assert ("echo second" in folder.read(SETTINGS)) == is_own
+
+
+@pytest.mark.parametrize("is_committed", [True, False])
+def test_a_rule_goes_only_if_a_commit_could_bring_it_back(folder, is_committed):
+    outputs = [{"from": "rules/*.mds", "kind": "rule"}]
+    config = dump({"out": ".", "hosts": ["codex"], "outputs": outputs})
+    folder.write({".gitignore": "AGENTS.md\n", "mdsc.yaml": config, "rules/a.mds": "First.\n"})
+    folder.mdsc("build")
+    folder.commit()
+    folder.git("checkout", "-q", "-b", "other")
+    folder.write({"rules/b.mds": "Second.\n"}).mdsc("build")
+    folder.git("add", "--all")
+    if is_committed:
+        folder.commit()
+    folder.git("checkout", "-q", "--force", "main")
+    folder.mdsc("build", status=0 if is_committed else 1)
+    assert ("Second." in folder.read("AGENTS.md")) != is_committed
 
 
 def test_what_was_edited_or_put_back_by_hand_stays(folder):

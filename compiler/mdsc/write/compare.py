@@ -48,7 +48,7 @@ class Comparison:
         self.changed: set[str] = set()  # the paths whose records differ in `new`
         self.disputed: set[str] = set()  # the paths that have conflicts
         self.out_of_step: set[str] = set()  # settings that may be from another commit's build
-        self.added: dict[str, set[Claim]] = {}  # by shared file, the entries that it lacks so far
+        self.hashes_as_found: dict[str, dict[Claim, str | None]] = {}  # by shared file
         self.shared: list[str] = []  # the paths of files that are only partly ours
         self._has_adopted = False
         # Thousands of files share a few lists of variants.
@@ -275,7 +275,7 @@ class Comparison:
         if merged.conflicts:
             self.plan.conflicts += merged.conflicts
             self.disputed.add(path)
-        self.added[path] = set(merged.claims).difference(merged.adopted)
+        self.hashes_as_found[path] = merged.hashes_as_found
         if merged.is_out_of_step:
             self.out_of_step.add(path)
         self.plan.warnings += merged.warnings

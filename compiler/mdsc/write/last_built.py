@@ -8,7 +8,7 @@ the very hook that was someone's own here. So a second file lists the entries th
 """
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -53,17 +53,27 @@ class LastBuilt:
 
     def has_added(self, path: str, claim: Claim) -> bool:
         """Whether a build here put this entry into its file, and did not find it there."""
-        return _id_of(path, claim) in self._added()
+        return _id_of(path, claim.keys, claim.sha256) in self._added()
 
-    def remember_added(self, added: Mapping[str, Collection[Claim]], new: Manifest) -> None:
+    def remember_added(
+        self, hashes_as_found: Mapping[str, Mapping[Claim, str | None]], new: Manifest
+    ) -> None:
         """Call this after `remember`. An entry that is no longer claimed is forgotten."""
-        if self.second_name is None or not added:
+        if self.second_name is None or not hashes_as_found:
             return
-        fresh = {_id_of(path, claim) for path, claims in added.items() for claim in claims}
-        claimed = {
-            _id_of(path, claim) for path, record in new.files.items() for claim in record.settings
+        earlier = self._added()
+        added = {
+            _id_of(path, claim.keys, claim.sha256)
+            for path, hashes in hashes_as_found.items()
+            for claim, found in hashes.items()
+            if found is None or _id_of(path, claim.keys, found) in earlier
         }
-        ids = sorted((self._added() | fresh) & claimed)
+        claimed = {
+            _id_of(path, claim.keys, claim.sha256)
+            for path, record in new.files.items()
+            for claim in record.settings
+        }
+        ids = sorted((earlier | added) & claimed)
         with suppress(OSError):
             disk.replace_file(self._list_of_added, "\n".join(ids).encode())
 
@@ -74,8 +84,8 @@ class LastBuilt:
             return set()
 
 
-def _id_of(path: str, claim: Claim) -> str:
-    return manifest.digest(ascii((path, claim.keys, claim.sha256)).encode())
+def _id_of(path: str, keys: tuple[str, ...], sha256: str) -> str:
+    return manifest.digest(ascii((path, keys, sha256)).encode())
 
 
 def _place_in_git_folder(out: str, route: str) -> str | None:

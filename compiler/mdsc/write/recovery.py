@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from mdsc import manifest
 from mdsc.config.owner import Owner
-from mdsc.manifest import Manifest, Record
+from mdsc.manifest import Claim, Manifest, Record
 from mdsc.tree import all_folders_of, folders_of, inside
 from mdsc.variant_key import HOST_MATRIX
 from mdsc.write import disk, lock
@@ -55,7 +55,7 @@ class Recovery:
     def with_files_left_by_git(self, old: Manifest, built: LastBuilt, owner: Owner) -> Manifest:
         """If git has put `old` in place of the last build's manifest, what that build left.
 
-        An entry of a shared file is taken if a build here added it. A whole file is taken if some
+        A hook or a server is taken if a build here added it. A file or a rule is taken if some
         commit lists it, since its source is otherwise gone, and it may be the text's last copy.
         """
         last = built.if_swapped()
@@ -78,12 +78,18 @@ class Recovery:
         history = History(self._folder.prefix)
         is_committed = history.has_manifest(str(built.second_name))
         listed = set(map(self._folder.real, old.files))  # A link may give one of them another path.
+
+        def can_go(path: str, claim: Claim) -> bool:
+            if not claim.is_rule:
+                return built.has_added(path, claim)
+            return is_committed or any(claim in one.settings for one in history.records_of(path))
+
         left = []
         for path in history.untracked(candidates):
             record = differing[path]
             if path not in old.files and self._folder.real(path) in listed:
                 continue
-            if claims := [claim for claim in record.settings if built.has_added(path, claim)]:
+            if claims := [claim for claim in record.settings if can_go(path, claim)]:
                 left.append((path, Record.of_claims(replace(c, project=name) for c in claims)))
             elif not record.settings and (is_committed or record in history.records_of(path)):
                 left.append((path, replace(record, project=name)))

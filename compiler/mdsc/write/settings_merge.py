@@ -75,6 +75,19 @@ class SharedSettings:
         is_claimed = (setting.keys, _digest(original.value)) in self._built | self._staying([])
         return self._holds(setting) or (not is_claimed and self._holds(original))
 
+    def hash_as_found(self, setting: Setting) -> str | None:
+        """That of this entry as the file has it now, whatever stands before its command."""
+        if not setting.is_item:
+            return _digest(setting.value) if self.has(setting) else None
+        if self._holds(setting):
+            return _digest(setting.value)
+        original, items = hook_entries.unguarded(setting.value), self._value_at(setting.keys)
+        for item in items if isinstance(items, list) else ():
+            for reading in hook_entries.readings(item):
+                if hook_entries.unguarded(reading) == original:
+                    return _digest(reading)
+        return None
+
     def unreadable_by(self, json_extras: tuple[str, ...]) -> list[Diagnostic]:
         """A warning, if a host that takes only these extras would pass the whole file over."""
         unread = " or ".join(extra for extra in self._file.json_extras if extra not in json_extras)

@@ -33,6 +33,7 @@ class Merged(Struct, frozen=True):
     warnings: list[Diagnostic] = []
     possible_leftovers: dict[str, Likeness] = {}
     is_out_of_step: bool = False  # An unknown hook stands where the manifest has another.
+    hashes_as_found: dict[Claim, str | None] = {}  # None for an entry that the file lacked
 
 
 def merge_settings(shared: SharedPath, planned: PlannedFile | None, selection: Selection) -> Merged:
@@ -46,6 +47,7 @@ def merge_settings(shared: SharedPath, planned: PlannedFile | None, selection: S
         leftovers = file.possible_leftovers(wanted)
     claims = [settings_merge.claim_of(setting, shared.project) for setting in wanted]
     adopted = [claim for claim, setting in zip(claims, wanted, strict=True) if file.has(setting)]
+    as_found = dict(zip(claims, map(file.hash_as_found, wanted), strict=True))
     if shared.exists:
         claims += file.found_before(wanted)
     is_out_of_step = file.has_unknown_hook_for_lost_one()
@@ -54,7 +56,9 @@ def merge_settings(shared: SharedPath, planned: PlannedFile | None, selection: S
     data = file.content(planned.data if planned else b"")
     warnings = file.unreadable_by(planned.json_extras) if planned else []
     is_empty = file.is_empty(data)
-    return Merged(data, is_empty, claims, adopted, conflicts, warnings, leftovers, is_out_of_step)
+    return Merged(
+        data, is_empty, claims, adopted, conflicts, warnings, leftovers, is_out_of_step, as_found
+    )
 
 
 def merge_rules(shared: SharedPath, planned: PlannedFile | None, selection: Selection) -> Merged:

@@ -205,7 +205,7 @@ class Writer:
             self._apply(comparison, files)
         if self._last_built:
             self._last_built.remember()
-            self._last_built.remember_added(comparison.added, comparison.new)
+            self._last_built.remember_added(comparison.hashes_as_found, comparison.new)
         self._last.files, self._last.has_written = dict(files), True
         self._last.doubt(comparison.shared)  # People edit these, so they are always looked at.
 
