@@ -155,6 +155,8 @@ class SharedSettings:
 
     def hand_back(self, originals: list[Claim]) -> None:
         """Hooks that stay as people's own lose the test that kept other hosts from running them."""
+        if not originals:  # Only `clean` spares any.
+            return
         spared = {(claim.keys, claim.sha256) for claim in originals}
         for keys, item in self._nested_items():
             for reading in deepcopy(hook_entries.readings(item)):
